@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint models clean
+
+demo: $(VENV)/.installed
+	$(BIN)/clinseq run examples/patients -o build/demo
+	$(BIN)/clinseq show build/demo $(notdir $(firstword $(wildcard examples/patients/*)))
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n 2
+
+# mypy finds modules by their folders, so it is given the layout that the packages have when installed.
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typecheck/clinseq
+	cd build/typecheck/clinseq && ln -sf ../../../api/*.py ../../../cli ../../../configs ../../../fst ../../../pipeline .
+	cd build/typecheck && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --strict -p clinseq
+
+$(VENV)/.installed: setup.cfg
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@
+
+clean:
+	rm -rf build $(VENV) *.egg-info

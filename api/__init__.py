@@ -1,0 +1,1 @@
+"""clinseq turns a patient's notes into one timeline."""

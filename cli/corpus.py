@@ -1,0 +1,38 @@
+"""`clinseq corpus`: check labelled patients."""
+
+from pathlib import Path
+
+import click
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.group()
+def corpus() -> None:
+    """Work with patients labelled inline, as corpus/GUIDE.md describes."""
+
+
+@corpus.command()
+@click.argument("folders", nargs=-1, required=True, type=_FOLDER)
+def check(folders: tuple[Path, ...]) -> None:
+    """Report broken marks, and orders that contradict dates."""
+    from clinseq.pipeline.corpora.inline import read_inline
+    from clinseq.pipeline.errors import InputError, UsageError
+
+    patients = sorted({path.parent for folder in folders for path in folder.rglob("*.note")})
+    if not patients:
+        raise UsageError(f"{folders[0]}: no .note files in or below it")
+    faults = []
+    for folder in patients:
+        try:
+            patient = read_inline(folder)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        words = sum(len(note.text.split()) for note in patient.notes)
+        click.echo(
+            f"{folder}: {len(patient.notes)} notes, {words} words, "
+            f"{len(patient.mentions)} mentions, {len(patient.events)} events"
+        )
+    if faults:
+        raise InputError("\n".join(faults))

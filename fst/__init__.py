@@ -1,0 +1,1 @@
+"""Alignment of event sequences: integers and cost arrays in, an alignment out."""

@@ -1,0 +1,1 @@
+"""The stages from notes to a timeline, and what is built on them."""

@@ -1,0 +1,1 @@
+"""Running stages over a cohort."""

@@ -1,0 +1,1 @@
+"""Scores of each stage against gold."""

@@ -1,0 +1,1 @@
+"""Mentions of events, and whether they happened."""

@@ -1,0 +1,1 @@
+"""The order of starts and stops within one note."""

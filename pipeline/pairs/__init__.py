@@ -1,0 +1,1 @@
+"""Whether two mentions are one event, and which comes first."""

@@ -1,0 +1,1 @@
+"""Patients and their notes, from folders, tables and FHIR."""

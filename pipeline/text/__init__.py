@@ -1,0 +1,1 @@
+"""Sections, sentences, tokens and their tags."""

@@ -1,0 +1,1 @@
+"""From aligned sequences to dated, labelled events."""

@@ -1,0 +1,1 @@
+"""Note dates, time expressions, and the dates of mentions."""

@@ -1,0 +1,1 @@
+"""Terms, concepts, codes and word vectors."""
