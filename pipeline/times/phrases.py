@@ -1,0 +1,29 @@
+"""Finds the time expressions of a text."""
+
+from functools import cache
+
+from clinseq.pipeline.times.date_patterns import PARTIAL_DATES, WHOLE_DATES
+from clinseq.pipeline.times.length_patterns import LENGTHS
+from clinseq.pipeline.times.meanings import Phrase
+from clinseq.pipeline.times.relative_patterns import RELATIVES
+from clinseq.pipeline.times.scanner import Table, compile_table, scan
+
+__all__ = ["PATTERNS", "Phrase", "find_phrases", "find_whole_dates"]
+
+# Lengths come before partial dates, so that "for 3/12" is three months and "at 2015" a quarter past eight.
+PATTERNS = (*WHOLE_DATES, *RELATIVES, *LENGTHS, *PARTIAL_DATES)
+
+
+@cache
+def _table(whole_dates_only: bool) -> Table:
+    return compile_table(WHOLE_DATES if whole_dates_only else PATTERNS)
+
+
+def find_phrases(text: str) -> list[Phrase]:
+    """Every time expression, in order. No two overlap."""
+    return scan(text, _table(False))
+
+
+def find_whole_dates(text: str) -> list[Phrase]:
+    """Only the dates that have a day, a month and a year."""
+    return scan(text, _table(True))
