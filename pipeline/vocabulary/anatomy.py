@@ -1,0 +1,149 @@
+"""The side and the body site of a mention."""
+
+import re
+from functools import cache, lru_cache
+
+from clinseq.pipeline.records import Side
+from clinseq.pipeline.vocabulary.spelling import fold, key_of
+from clinseq.pipeline.vocabulary.tables import lexicon_rows, listed
+
+# Unlike the tagger's tokens, these keep `b/l`, `(R)` and `L4` whole, and show where a line ends.
+WORD = re.compile(r"\b[bB]/[lL]\b|\([LRB]\)|[^\W_]+(?:['’]s\b)?(?:\.\d+)?|\n|[^\s\-‐‑]|(?<=\s)-(?=\s)")
+REACH = 80
+LONGEST_SITE = 4
+SIDES: dict[str, Side] = {
+    **dict.fromkeys(("left", "lt", "L", "(L)"), "left"),
+    **dict.fromkeys(("right", "rt", "R", "(R)"), "right"),
+    **dict.fromkeys(("bilateral", "bilaterally", "bilat", "b/l", "(B)", "bibasilar", "bibasal"), "bilateral"),
+}
+LINKS = frozenset({"of", "in", "on", "to", "at", "over", "within", "involving", "affecting", "from", "along"})
+ARTICLES = frozenset({"the", "his", "her", "their", "a", "an"})
+LIST_MARKS = frozenset({",", "and", "&", "/"})
+# `left` as a verb, `right` as an adverb, `L` as litres.
+NOT_A_SIDE = re.compile(
+    r"\b(?:he|she|they|pt|patient|was|were|been|has|had|who|then)\s+left\s+"
+    r"(?:with|the|on|in|at|for|a|an|to|hospital|ama|against|without|before|after|it|her|him)\b"
+    r"|\bright\s+(?:now|away|after|before)\b|\ball right\b|\bleft\s+(?:untreated|open|in place|in situ)\b"
+    r"|\b\d{1,3}(?:\.\d)?\s?(?-i:L)\b(?=\s*(?:$|[,./;]|of|via|nc|ns|o2|oxygen|nasal|normal|saline|iv|fluid|bolus|lr))",
+    re.I,
+)
+
+
+@cache
+def body_sites() -> dict[str, tuple[str, Side | None]]:
+    """By key, or by its capitals for an abbreviation. `RLL` has a side of its own."""
+    sites: dict[str, tuple[str, Side | None]] = {}
+    for site, *cells in lexicon_rows("body_sites.tsv"):
+        sides: tuple[Side | None, ...] = (None, "left", "right", "bilateral")
+        for side, cell in zip(sides, cells, strict=True):
+            for name in listed(cell):
+                sites[name if name.isupper() else key_of(name)] = (site, side)
+        sites[key_of(site)] = (site, None)
+    return sites
+
+
+@cache
+def modifiers() -> dict[str, str]:
+    """Folded word to kind: `position` (upper, distal), `quality` (severe, repeat) or `form` (tablet, dose)."""
+    return {fold(word): kind for kind, words in lexicon_rows("terms_modifiers.tsv") for word in listed(words)}
+
+
+@lru_cache(maxsize=1 << 16)
+def site_of(words: str) -> tuple[str, Side | None] | None:
+    return body_sites().get(words) or body_sites().get(key_of(words))
+
+
+def is_anatomy(word: str) -> bool:
+    return site_of(word) is not None
+
+
+def side_and_site(sentence: str, start: int, end: int) -> tuple[Side | None, str | None]:
+    """From the mention's own words, else from those of its phrase. A neighbour in a list lends nothing."""
+    before = words_of(sentence[max(0, start - REACH) : end], keep=min(start, REACH))
+    after = words_of(sentence[end : end + REACH])
+    own = WORD.findall(sentence[start:end])
+    leading, trailing = phrase_before(before), phrase_after(after)
+    side = side_in(leading + own) or side_in(trailing)
+    return side, site_in(own) or site_in(leading) or site_in(trailing)
+
+
+def words_of(text: str, keep: int | None = None) -> list[str]:
+    return WORD.findall(NOT_A_SIDE.sub(lambda found: ";" * len(found[0]), text)[:keep])
+
+
+def side_of(word: str) -> Side | None:
+    return SIDES.get(word) or SIDES.get(word.lower())
+
+
+def side_in(words: list[str]) -> Side | None:
+    sides = set()
+    for index, word in enumerate(words):
+        following = words[index + 1].lower() if index + 1 < len(words) else ""
+        if word.lower() == "both" and (is_anatomy(following) or following in ("sides", "lower", "upper")):
+            sides.add("bilateral")
+        elif not (word == "L" and following in ("spine", "dopa", "thyroxine")):
+            sides.add(side_of(word) or (site_of(word) or ("", None))[1] or "")
+    named: list[Side] = [side for side in ("left", "right", "bilateral") if side in sides]  # type: ignore[misc]
+    return "bilateral" if len(named) > 1 else next(iter(named), None)
+
+
+def site_in(words: list[str]) -> str | None:
+    """The first site, by its longest name."""
+    for start in range(len(words)):
+        for end in range(min(len(words), start + LONGEST_SITE), start, -1):
+            if found := site_of(" ".join(words[start:end])):
+                return found[0]
+    return None
+
+
+def describes(word: str) -> bool:
+    """Whether the word can stand between a side and its noun."""
+    is_named = fold(word) in modifiers() or fold(word) in site_words() or is_anatomy(word)
+    return is_named or side_of(word) is not None or word.lower() == "both" or word[0].isdigit()
+
+
+@cache
+def site_words() -> frozenset[str]:
+    return frozenset(word for name in body_sites() for word in name.split()) - LINKS - LIST_MARKS - ARTICLES
+
+
+def phrase_before(words: list[str]) -> list[str]:
+    start = len(words)
+    while start and (describes(words[start - 1]) or joins_sides(words, start - 1)):
+        start -= 1
+    return words[start:]
+
+
+def joins_sides(words: list[str], index: int) -> bool:
+    """As in "left and right", but not in "pain on the left and right knee swelling"."""
+    if not 0 < index < len(words) - 1 or words[index].lower() not in ("and", "&", "/"):
+        return False
+    return bool(side_of(words[index - 1]) and side_of(words[index + 1]))
+
+
+def phrase_after(words: list[str]) -> list[str]:
+    """The words of "of the right upper lobe", ", left" or "(L)", if they end their phrase."""
+    first = words[0].lower() if words else ""
+    is_set_off = first in (",", "(", "-", "–", ":")
+    start = end = int(is_set_off or first in LINKS)
+    while end < len(words) and (
+        describes(words[end]) or joins_sides(words, end) or (not is_set_off and words[end].lower() in ARTICLES | {"of"})
+    ):
+        end += 1
+    phrase = words[start:end]
+    following = words[end].lower() if end < len(words) else "."
+    # In "fever, left knee pain" and "cough from right lung cancer" the words describe the next noun.
+    if following.isalpha() and following not in clause_words() and (is_set_off or not is_verb(following)):
+        return []
+    if is_set_off and (not side_in(phrase) or (first == "," and following == ":")):
+        return []
+    return phrase
+
+
+def is_verb(word: str) -> bool:
+    return word.endswith("ed") and word != "bleed"
+
+
+@cache
+def clause_words() -> frozenset[str]:
+    return frozenset(word for (words,) in lexicon_rows("terms_phrase_ends.tsv") for word in listed(words))

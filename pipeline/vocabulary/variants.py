@@ -1,0 +1,48 @@
+"""Other ways to say a phrase: in another order, without its modifiers, or with its site as a noun."""
+
+import re
+from collections.abc import Iterator
+
+from clinseq.pipeline.vocabulary.anatomy import body_sites, modifiers, side_of
+from clinseq.pipeline.vocabulary.spelling import fold, tokens_of
+
+SMALL_WORDS = frozenset({"a", "an", "the", "of", "in", "to", "on", "his", "her", "their", "and", ",", "(", ")", ":"})
+ASIDE = re.compile(
+    r"\([^()]{0,80}\)|\b(?:b/l|s/p|h/o)\b|\b(?:stage|grade|class)\s{1,3}(?:[IV]{1,3}|\d)[abc]?\b"
+    r"|\b\d[\d.,/]{0,12}\s?(?:(?:mg|mcg|g|ml|units?|meq|iu|cm|mm)\b|%)|\bx\s?\d\b",
+    re.I,
+)
+
+
+def bag_of(key: str) -> str:
+    """The same for "renal biopsy" and "biopsy of the kidney"."""
+    words = (word for word in key.split() if word not in SMALL_WORDS)
+    return " ".join(sorted(body_sites().get(word, (word,))[0] for word in words))
+
+
+def head_last(words: list[str]) -> list[str]:
+    """Turns "cancer of the colon" into "colon cancer"."""
+    link = next((index for index, word in enumerate(words) if index and word in ("of", "in", "to", "on", ",")), 0)
+    return [word for word in words[link:] + words[:link] if word not in SMALL_WORDS]
+
+
+def plain_tokens(text: str) -> list[str]:
+    """Without sides, doses, stages and what stands in brackets."""
+    tokens = [token for token in tokens_of(ASIDE.sub(" ", text)) if fold(token)]
+    return [token for token in tokens if not side_of(token) and fold(token) not in ("sided", "side")]
+
+
+def without_modifiers(tokens: list[str]) -> Iterator[list[str]]:
+    """Ever shorter forms, so that "severe acute kidney injury" is tried with its "acute" before it is without."""
+    yield tokens
+    droppable = [index for index, token in enumerate(tokens) if modifiers().get(fold(token)) in ("quality", "form")]
+    for index in droppable[1:]:
+        yield tokens[:index] + tokens[index + 1 :]
+    for count in range(1, len(droppable) + 1):
+        yield [token for index, token in enumerate(tokens) if index not in droppable[:count]]
+
+
+def trimmed(tokens: list[str]) -> list[str]:
+    kept = [index for index, token in enumerate(tokens) if token.lower() not in SMALL_WORDS]
+    # A capital A at the end is a name, as in "hepatitis A".
+    return tokens[kept[0] : None if tokens[-1] == "A" else kept[-1] + 1] if kept else []
