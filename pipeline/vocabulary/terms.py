@@ -124,7 +124,7 @@ class Vocabulary:
         if key in self._concepts:
             return self._concepts[key]
         codes = () if key.startswith("*") else tables.compiled_codes(key)
-        return self._concept_of_code(codes[0]) if codes else None
+        return (self._concepts_by_bag.get(bag_of(key)) or self._concept_of_code(codes[0])) if codes else None
 
     def _concept_of_code(self, code: str) -> str:
         label = tables.compiled_concept(code)[0]
