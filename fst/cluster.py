@@ -6,15 +6,15 @@ from collections import defaultdict
 import numpy as np
 
 from clinseq.fst.bounds import event_bounds, likely_day, positions
-from clinseq.fst.evidence import Evidence
-from clinseq.fst.polish import order_graph
-from clinseq.fst.problem import Ints, components
+from clinseq.fst.evidence import Evidence, both_ways
+from clinseq.fst.polish import Graph, order_graph
+from clinseq.fst.problem import Floats, Ints, components
 from clinseq.fst.settings import Settings
 from clinseq.fst.timeline import Draft
 
 
 def propose(evidence: Evidence, settings: Settings) -> Draft:
-    """Clusters are sorted by likely day, then by their mean lean against that day's others, and their first note."""
+    """Clusters are sorted by likely day, and each day's by the order evidence."""
     problem, weights = evidence.problem, settings.cluster
     founder, event = np.unique(_average_link(evidence, weights.join_bias), return_inverse=True)
     earliest, latest = (bounds[:, 0] for bounds in event_bounds(problem, event))
@@ -22,12 +22,30 @@ def propose(evidence: Evidence, settings: Settings) -> Draft:
     node[::2] = event
     graph = order_graph(evidence, node, earliest, latest, settings.evidence)
     day = likely_day(earliest, latest)
-    peers = day[graph.source] == day[graph.target]
-    source = graph.source[peers]
-    votes = np.bincount(source, graph.lean[peers], len(day)) / np.bincount(source, minlength=len(day)).clip(1)
     note = np.unique(problem.note, return_inverse=True)[1]
-    order = np.lexsort((problem.rank[founder, 0], weights.recency * note[founder] - weights.votes * votes, day))
+    order = _sort(graph, day, weights.recency * note[founder], weights.lead)
     return Draft(event, positions(order)[event].astype(float))
+
+
+def _sort(graph: Graph, day: Floats, lateness: Floats, lead: float) -> Ints:
+    """A topological sort that survives cycles: next is the cluster with least evidence that another precedes it."""
+    edges = (day[graph.source] == day[graph.target]) & (graph.lean > 0)
+    pairs, lean = np.column_stack([graph.source[edges], graph.target[edges]]), graph.lean[edges]
+    links = both_ways(len(day), pairs, lean, -lead * lean)
+    # Each link holds what its source adds to its target's score for as long as the source is unplaced.
+    score = lateness + np.bincount(links.target, links.value, len(day))
+    heap = list(zip(day.tolist(), score.tolist(), range(len(day)), strict=True))
+    heapq.heapify(heap)
+    order: dict[int, None] = {}
+    while heap:
+        today, known_score, cluster = heapq.heappop(heap)
+        if cluster not in order and known_score == score[cluster]:
+            order[cluster] = None
+            own = slice(links.offset[cluster], links.offset[cluster + 1])
+            score[links.target[own]] -= links.value[own]
+            for other in links.target[own].tolist():
+                heapq.heappush(heap, (today, float(score[other]), other))
+    return np.array(list(order))
 
 
 def _average_link(evidence: Evidence, bias: float) -> Ints:

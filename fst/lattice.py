@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pynini
 
+from clinseq.fst.evidence import run_starts
 from clinseq.fst.machines import best_path, machine
 from clinseq.fst.problem import Floats, Ints
 
@@ -24,7 +25,7 @@ class Choices:
 
 def profile_acceptor(choices: Choices) -> pynini.Fst:
     """P: a chain over the columns in play. A gap is a self-loop, since it takes any number of items."""
-    columns = np.unique(choices.slot >> 1)
+    columns = _columns(choices)
     arc = np.arange(2 * len(columns))
     label = 2 * columns.repeat(2) + (arc & 1) + 1
     return machine(arc >> 1, (arc + 1) >> 1, label, label, 0, len(columns))
@@ -32,7 +33,7 @@ def profile_acceptor(choices: Choices) -> pynini.Fst:
 
 def slot_transducer(choices: Choices) -> pynini.Fst:
     """M: one state, with slot:item/cost for each choice, and column:ε/0 for a column that the note leaves out."""
-    columns = np.unique(choices.slot | 1)
+    columns = 2 * _columns(choices) + 1
     slot = np.concatenate([choices.slot, columns])
     free = np.zeros(len(columns), np.int64)
     by_slot = slot.argsort(kind="stable")
@@ -66,3 +67,9 @@ def decode(choices: Choices) -> tuple[Ints, float]:
     placed = (items > 0) & (items <= count)
     slot[items[placed] - 1] = slots[placed] - 1
     return slot, cost
+
+
+def _columns(choices: Choices) -> Ints:
+    """The columns that may be joined, and the one after each gap that may be taken."""
+    columns = choices.slot >> 1
+    return columns[run_starts(columns)]

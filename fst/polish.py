@@ -44,6 +44,13 @@ def order_graph(evidence: Evidence, node: Ints, earliest: Floats, latest: Floats
     return Graph(earliest, latest, source, target, np.concatenate([lean, -lean]), np.concatenate([tie, tie]))
 
 
+def first_nodes(graph: Graph, count: int) -> Graph:
+    """The graph among the first `count` nodes."""
+    kept = (graph.source < count) & (graph.target < count)
+    edges = graph.source[kept], graph.target[kept], graph.lean[kept], graph.tie[kept]
+    return Graph(graph.earliest[:count], graph.latest[:count], *edges)
+
+
 def polish(order: Ints, graph: Graph, weights: EvidenceWeights, start_of: Ints | None = None) -> Ints:
     """Move nodes of a legal order to the legal gaps that agree best with the evidence, until none gains.
 

@@ -11,7 +11,6 @@ from clinseq.fst.bounds import event_bounds, legalise, positions
 from clinseq.fst.evidence import Evidence, both_ways, run_starts
 from clinseq.fst.lattice import decode
 from clinseq.fst.merging import merge_margin
-from clinseq.fst.polish import order_graph, polish
 from clinseq.fst.problem import Ints
 from clinseq.fst.settings import Settings
 from clinseq.fst.slots import Columns, SlotCosts, neighbours, slot_costs, sparsify
@@ -28,13 +27,13 @@ def propose(evidence: Evidence, settings: Settings) -> Draft:
         restless = merge_margin(evidence, profile.column, settings.profile) < 0
         if not restless.any():
             break
-        profile.polish()
+        profile.renumber()
         for items in notes:
             if restless[items].any():
                 profile.remove(items)
                 profile.add(items)
-    profile.polish()
-    return Draft(profile.column, profile.column.astype(float))
+    profile.renumber()
+    return Draft(profile.column, profile.column.astype(float), polish_starts=True)
 
 
 def note_items(evidence: Evidence) -> list[Ints]:
@@ -73,7 +72,7 @@ class Profile:
         self.column = np.full(count, -1)
         self.order = np.empty(0, np.int64)
         self.numbered = 0
-        # A pass opens at most one column for each item, and `polish` numbers them afresh between passes.
+        # A pass opens at most one column for each item, and `renumber` numbers them afresh between passes.
         self.earliest, self.latest, self.trust = np.zeros((3, 2 * count))
         self.size, self.position = np.zeros((2, 2 * count), np.int64)
 
@@ -103,7 +102,7 @@ class Profile:
         self.column[items] = column
         self.size[column] += 1
 
-        # Bounds are kept up item by item here, and worked out from all members in `polish`.
+        # Bounds are kept up item by item here, and worked out from all members in `renumber`.
         own_low, own_high, trust = problem.earliest[items, 0], problem.latest[items, 0], self.item_trust[items]
         old_low, old_high = self.earliest[column], self.latest[column]
         low, high = np.maximum(own_low, old_low), np.minimum(own_high, old_high)
@@ -130,17 +129,14 @@ class Profile:
         self.column[items] = -1
         self.order = self.order[self.size[self.order] > 0]
 
-    def polish(self) -> None:
-        """Bound the columns by all their items, improve their order, and number them in it."""
+    def renumber(self) -> None:
+        """Bound the columns by all their items, and number them in their order."""
         count = len(self.order)
         self.position[self.order] = np.arange(count)
         column = self.position[self.column]
         earliest, latest = (bounds[:, 0] for bounds in event_bounds(self.evidence.problem, column))
         changed = (earliest != self.earliest[self.order]) | (latest != self.latest[self.order])
-        node = np.full(2 * len(column), -1)
-        node[::2] = column
-        graph = order_graph(self.evidence, node, earliest, latest, self.settings.evidence)
-        order = polish(legalise(np.arange(count), earliest, latest, changed), graph, self.settings.evidence)
+        order = legalise(np.arange(count), earliest, latest, changed)
         self.trust[:count] = self.trust[self.order[order]]
         self.earliest[:count], self.latest[:count] = earliest[order], latest[order]
         self.column, self.order, self.numbered = positions(order)[column], np.arange(count), count

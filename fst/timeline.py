@@ -7,7 +7,7 @@ import numpy as np
 from clinseq.fst.bounds import event_bounds, home_gaps, legal_gaps, legalise, likely_day, positions
 from clinseq.fst.evidence import Evidence, sigmoid
 from clinseq.fst.merging import honour_reviewer, merge_margin
-from clinseq.fst.polish import Graph, order_graph, place_confidence, polish
+from clinseq.fst.polish import Graph, first_nodes, order_graph, place_confidence, polish
 from clinseq.fst.problem import Alignment, Floats, Ints
 from clinseq.fst.settings import Settings
 
@@ -16,12 +16,13 @@ from clinseq.fst.settings import Settings
 class Draft:
     """Each item's event, by any number, and the place of its start and stop on any one scale.
 
-    Without `stop`, the stops are placed here by the order evidence.
+    Without `stop`, the stops are placed here by the order evidence; with `polish_starts`, the starts follow it too.
     """
 
     event: Ints
     start: Floats
     stop: Floats | None = None
+    polish_starts: bool = False
 
 
 def finish(draft: Draft, evidence: Evidence, settings: Settings) -> Alignment:
@@ -43,6 +44,8 @@ def finish(draft: Draft, evidence: Evidence, settings: Settings) -> Alignment:
 
     start_place = draft.start[founder]
     starts = legalise(start_place.argsort(kind="stable"), low[:, 0], high[:, 0])
+    if draft.polish_starts:
+        starts = polish(starts, first_nodes(graph, count), settings.evidence)
     if draft.stop is None:
         order = polish(_insert_stops(starts, lasting, graph, None), graph, settings.evidence, start_of)
     else:
