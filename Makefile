@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint models clean
+.PHONY: vocabulary demo test lint models clean
 
 demo: $(VENV)/.installed
 	$(BIN)/clinseq run examples/patients -o build/demo
@@ -18,6 +18,11 @@ lint: $(VENV)/.installed-dev
 	mkdir -p build/typecheck/clinseq
 	cd build/typecheck/clinseq && ln -sf ../../../api/*.py ../../../cli ../../../configs ../../../fst ../../../pipeline .
 	cd build/typecheck && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --strict -p clinseq
+
+# Compiles configs/vocabulary/. With DATA=folder (holding craft/ and maccrobat/), the word vectors too.
+vocabulary: $(VENV)/.installed
+	$(BIN)/pip install -q -e '.[vocabulary]'
+	$(BIN)/python tools/build_vocabulary.py $(if $(DATA),--data $(DATA))
 
 $(VENV)/.installed: setup.cfg
 	$(PYTHON) -m venv $(VENV)
