@@ -10,6 +10,7 @@ import click
 from ontologies import Record, read_drugs, read_hpo, read_mondo
 from word_vectors import corpus_words, english_words, words_in, write_vectors
 
+from clinseq.pipeline.vocabulary.anatomy import is_anatomy
 from clinseq.pipeline.vocabulary.spelling import key_of
 
 CONFIGS = Path(__file__).parent.parent / "configs"
@@ -43,6 +44,14 @@ def is_usable(name: str, is_label: bool, common: set[str]) -> bool:
     return bool(long_words) and (is_label or not is_obscure)
 
 
+def misleads(synonym: str, label: str, common: set[str]) -> bool:
+    """Whether a synonym is everyday speech ("Hers disease", "short arm") or a label cut short ("hard palate")."""
+    words, label_words = key_of(synonym).split(), key_of(label).split()
+    is_cut_short = words == label_words[:-1] and label_words[-1] not in (key_of("disease"), "syndrome", "disorder")
+    is_everyday = len(words) == 2 and common.issuperset(words) and not set(words) & set(label_words[:-1])
+    return is_anatomy(synonym) or is_cut_short or is_everyday
+
+
 def ancestors_of(records: list[Record]) -> dict[str, frozenset[str]]:
     parents = {record.code: record.parents for record in records}
     found: dict[str, frozenset[str]] = {}
@@ -65,7 +74,11 @@ def build_index(records: list[Record], common: set[str]) -> dict[str, list[str]]
         if not (is_usable(record.label, True, common) or key_of(record.label) in common):
             continue
         labels[key_of(record.label)].append(record.code)
-        for key in {key_of(name) for name in record.synonyms if is_usable(name, False, common)}:
+        for key in {
+            key_of(name)
+            for name in record.synonyms
+            if is_usable(name, False, common) and not misleads(name, record.label, common)
+        }:
             synonyms[key].append(record.code)
     unambiguous = {
         key: codes[:1] for key, codes in synonyms.items() if len({code.split(":")[0] for code in codes}) == len(codes)

@@ -2,28 +2,30 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from clinseq.pipeline.records import Side
 from clinseq.pipeline.vocabulary.spelling import fold, key_of
 from clinseq.pipeline.vocabulary.tables import lexicon_rows, listed
 
 # Unlike the tagger's tokens, these keep `b/l`, `(R)` and `L4` whole, and show where a line ends.
-WORD = re.compile(r"\b[bB]/[lL]\b|\([LRB]\)|[^\W_]+(?:['’]s\b)?(?:\.\d+)?|\n|[^\s\-‐‑]|(?<=\s)-(?=\s)")
+WORD = re.compile(r"\b[bB]/[lL]\b|\b[LR]t\.|\([LRB]\)|[^\W_]+(?:['’]s\b)?(?:\.\d+)?|\n|[^\s\-‐‑]|(?<=\s)-(?=\s)")
 REACH = 80
 LONGEST_SITE = 4
 SIDES: dict[str, Side] = {
-    **dict.fromkeys(("left", "lt", "L", "(L)"), "left"),
-    **dict.fromkeys(("right", "rt", "R", "(R)"), "right"),
+    **dict.fromkeys(("left", "lt", "lt.", "L", "(L)"), "left"),
+    **dict.fromkeys(("right", "rt", "rt.", "R", "(R)"), "right"),
     **dict.fromkeys(("bilateral", "bilaterally", "bilat", "b/l", "(B)", "bibasilar", "bibasal"), "bilateral"),
 }
 LINKS = frozenset({"of", "in", "on", "to", "at", "over", "within", "involving", "affecting", "from", "along"})
 ARTICLES = frozenset({"the", "his", "her", "their", "a", "an"})
 LIST_MARKS = frozenset({",", "and", "&", "/"})
-# `left` as a verb, `right` as an adverb, `L` as litres.
+# `left` as a verb, `right` as an adverb, `L` as litres, `R` in R/O and R-CHOP.
 NOT_A_SIDE = re.compile(
     r"\b(?:he|she|they|pt|patient|was|were|been|has|had|who|then)\s+left\s+"
     r"(?:with|the|on|in|at|for|a|an|to|hospital|ama|against|without|before|after|it|her|him)\b"
     r"|\bright\s+(?:now|away|after|before)\b|\ball right\b|\bleft\s+(?:untreated|open|in place|in situ)\b"
+    r"|\b(?-i:RT|R/[oO]|L/m|[LR]-(?!sided|spine))"
     r"|\b\d{1,3}(?:\.\d)?\s?(?-i:L)\b(?=\s*(?:$|[,./;]|of|via|nc|ns|o2|oxygen|nasal|normal|saline|iv|fluid|bolus|lr))",
     re.I,
 )
@@ -34,7 +36,7 @@ def body_sites() -> dict[str, tuple[str, Side | None]]:
     """By key, or by its capitals for an abbreviation. `RLL` has a side of its own."""
     sites: dict[str, tuple[str, Side | None]] = {}
     for site, *cells in lexicon_rows("body_sites.tsv"):
-        sides: tuple[Side | None, ...] = (None, "left", "right", "bilateral")
+        sides: tuple[Side | None, ...] = (None, None, "left", "right", "bilateral")
         for side, cell in zip(sides, cells, strict=True):
             for name in listed(cell):
                 sites[name if name.isupper() else key_of(name)] = (site, side)
@@ -43,8 +45,14 @@ def body_sites() -> dict[str, tuple[str, Side | None]]:
 
 
 @cache
+def site_nouns() -> dict[str, str]:
+    """Folded words that mean a site itself, as "renal" does, to that site's key."""
+    return {fold(word): key_of(site) for site, same, *_ in lexicon_rows("body_sites.tsv") for word in listed(same)}
+
+
+@cache
 def modifiers() -> dict[str, str]:
-    """Folded word to kind: `position` (upper, distal), `quality` (severe, repeat) or `form` (tablet, dose)."""
+    """Folded word to kind: `position` (upper), `quality` (severe, repeat), `form` (tablet), `service` (test)."""
     return {fold(word): kind for kind, words in lexicon_rows("terms_modifiers.tsv") for word in listed(words)}
 
 
@@ -59,16 +67,13 @@ def is_anatomy(word: str) -> bool:
 
 def side_and_site(sentence: str, start: int, end: int) -> tuple[Side | None, str | None]:
     """From the mention's own words, else from those of its phrase. A neighbour in a list lends nothing."""
-    before = words_of(sentence[max(0, start - REACH) : end], keep=min(start, REACH))
-    after = words_of(sentence[end : end + REACH])
-    own = WORD.findall(sentence[start:end])
-    leading, trailing = phrase_before(before), phrase_after(after)
+    first = max(0, start - REACH)
+    window = NOT_A_SIDE.sub(lambda found: ";" * len(found[0]), sentence[first : end + REACH])
+    leading = phrase_before(WORD.findall(window[: start - first]))
+    own = WORD.findall(window[start - first : end - first])
+    trailing = phrase_after(WORD.findall(window[end - first :]))
     side = side_in(leading + own) or side_in(trailing)
     return side, site_in(own) or site_in(leading) or site_in(trailing)
-
-
-def words_of(text: str, keep: int | None = None) -> list[str]:
-    return WORD.findall(NOT_A_SIDE.sub(lambda found: ";" * len(found[0]), text)[:keep])
 
 
 def side_of(word: str) -> Side | None:
@@ -76,15 +81,15 @@ def side_of(word: str) -> Side | None:
 
 
 def side_in(words: list[str]) -> Side | None:
-    sides = set()
-    for index, word in enumerate(words):
-        following = words[index + 1].lower() if index + 1 < len(words) else ""
-        if word.lower() == "both" and (is_anatomy(following) or following in ("sides", "lower", "upper")):
+    sides: set[Side] = set()
+    for word, following in pairwise([*words, ""]):
+        if (word, following) == ("L", "spine"):
+            continue
+        if word.lower() == "both" and (is_anatomy(following) or following.lower() in ("sides", "lower", "upper")):
             sides.add("bilateral")
-        elif not (word == "L" and following in ("spine", "dopa", "thyroxine")):
-            sides.add(side_of(word) or (site_of(word) or ("", None))[1] or "")
-    named: list[Side] = [side for side in ("left", "right", "bilateral") if side in sides]  # type: ignore[misc]
-    return "bilateral" if len(named) > 1 else next(iter(named), None)
+        elif side := side_of(word) or (site_of(word) or ("", None))[1]:
+            sides.add(side)
+    return "bilateral" if len(sides) > 1 else next(iter(sides), None)
 
 
 def site_in(words: list[str]) -> str | None:

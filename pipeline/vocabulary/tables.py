@@ -9,6 +9,7 @@ from typing import get_args
 from msgspec import Struct
 
 from clinseq.pipeline.records import EventType
+from clinseq.pipeline.vocabulary.spelling import key_of
 
 CONFIGS = files("clinseq.configs")
 
@@ -24,7 +25,7 @@ class Entry(Struct, frozen=True):
 
 
 class Sense(Struct, frozen=True):
-    """What an abbreviation means near any of `context`. A sense without context is its default."""
+    """What an abbreviation means near any of the keys in `context`. A sense without context is its default."""
 
     concept: str
     context: list[str]
@@ -54,7 +55,7 @@ def read_entries() -> dict[str, Entry]:
 def read_abbreviations() -> dict[str, list[Sense]]:
     senses: dict[str, list[Sense]] = {}
     for short, concept, context in lexicon_rows("terms_abbreviations.tsv"):
-        senses.setdefault(short, []).append(Sense(concept, listed(context)))
+        senses.setdefault(short, []).append(Sense(concept, [f" {key_of(cue)} " for cue in listed(context)]))
     return senses
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
-from clinseq.pipeline.vocabulary.anatomy import body_sites, modifiers, side_of
+from clinseq.pipeline.vocabulary.anatomy import modifiers, side_of, site_nouns
 from clinseq.pipeline.vocabulary.spelling import fold, tokens_of
 
 SMALL_WORDS = frozenset({"a", "an", "the", "of", "in", "to", "on", "his", "her", "their", "and", ",", "(", ")", ":"})
+DROPPABLE = ("quality", "form", "service")
 ASIDE = re.compile(
     r"\([^()]{0,80}\)|\b(?:b/l|s/p|h/o)\b|\b(?:stage|grade|class)\s{1,3}(?:[IV]{1,3}|\d)[abc]?\b"
     r"|\b\d[\d.,/]{0,12}\s?(?:(?:mg|mcg|g|ml|units?|meq|iu|cm|mm)\b|%)|\bx\s?\d\b",
@@ -16,8 +18,8 @@ ASIDE = re.compile(
 
 def bag_of(key: str) -> str:
     """The same for "renal biopsy" and "biopsy of the kidney"."""
-    words = (word for word in key.split() if word not in SMALL_WORDS)
-    return " ".join(sorted(body_sites().get(word, (word,))[0] for word in words))
+    nouns = site_nouns()
+    return " ".join(sorted([nouns.get(word, word) for word in key.split() if word not in SMALL_WORDS]))
 
 
 def head_last(words: list[str]) -> list[str]:
@@ -35,11 +37,21 @@ def plain_tokens(text: str) -> list[str]:
 def without_modifiers(tokens: list[str]) -> Iterator[list[str]]:
     """Ever shorter forms, so that "severe acute kidney injury" is tried with its "acute" before it is without."""
     yield tokens
-    droppable = [index for index, token in enumerate(tokens) if modifiers().get(fold(token)) in ("quality", "form")]
+    droppable = [index for index, token in enumerate(tokens) if modifiers().get(fold(token)) in DROPPABLE]
     for index in droppable[1:]:
         yield tokens[:index] + tokens[index + 1 :]
     for count in range(1, len(droppable) + 1):
         yield [token for index, token in enumerate(tokens) if index not in droppable[:count]]
+
+
+def unqualified(key: str) -> str:
+    """Without the leading words that leave a concept the same: "acute", "mild"."""
+    return " ".join(dropwhile(lambda word: modifiers().get(word) == "quality", key.split()))
+
+
+def names_a_service(tokens: list[str]) -> bool:
+    """Whether the words are a test for something, or its treatment, rather than the thing itself."""
+    return any(modifiers().get(fold(token)) == "service" for token in tokens)
 
 
 def trimmed(tokens: list[str]) -> list[str]:
