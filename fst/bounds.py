@@ -70,7 +70,8 @@ def legalise(order: Ints, earliest: Floats, latest: Floats, moved: Flags | None 
     order = order[np.where(stays, 2 * gap + 1, 2 * gap.clip(first, last)).argsort(kind="stable")]
     # The moved may still clash with each other. Sorting by any day within each one's bounds is legal.
     day = np.minimum(np.maximum.accumulate(earliest[order]), latest[order])
-    return order[day.argsort(kind="stable")]
+    legal: Ints = order[day.argsort(kind="stable")]
+    return legal
 
 
 def positions(order: Ints) -> Ints:

@@ -23,7 +23,7 @@ def propose(evidence: Evidence, settings: Settings) -> Draft:
     graph = order_graph(evidence, node, earliest, latest, settings.evidence)
     day = likely_day(earliest, latest)
     note = np.unique(problem.note, return_inverse=True)[1]
-    order = _sort(graph, day, weights.recency * note[founder], weights.lead)
+    order = _sort(graph, day, (weights.recency * note[founder]).astype(float), weights.lead)
     return Draft(event, positions(order)[event].astype(float))
 
 

@@ -90,7 +90,8 @@ def run_starts(values: Ints) -> Flags:
 
 
 def sigmoid(logit: Floats) -> Floats:
-    return (1 + np.tanh(logit / 2)) / 2
+    probability: Floats = (1 + np.tanh(logit / 2)) / 2
+    return probability
 
 
 def _corefer_links(problem: Problem, cap: float) -> Links:

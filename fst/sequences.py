@@ -91,4 +91,5 @@ def to_draft(evidence: Evidence, merged: Sequence) -> Draft:
 
 def _trust(evidence: Evidence, endpoints: Ints) -> Floats:
     dated = np.isfinite(evidence.problem.earliest.ravel()[endpoints])
-    return evidence.problem.trust[endpoints >> 1] + np.where(dated, 2.0, 0.0)
+    trust: Floats = evidence.problem.trust[endpoints >> 1] + 2 * dated
+    return trust

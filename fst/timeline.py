@@ -96,4 +96,5 @@ def _ranks(order: Ints, graph: Graph, start_of: Ints, separation: float) -> Ints
         if follows >= first or low > rank_latest or (day != rank_day and tied_to < first):
             first, rank_day, rank_latest, opens[place] = place, day, high, 1
         rank_latest = min(rank_latest, high)
-    return (opens.cumsum() - 1)[position]
+    rank: Ints = opens.cumsum() - 1
+    return rank[position]

@@ -112,3 +112,10 @@ def test_the_default_orders_noisy_patients_best(patient):
         return right
 
     assert max(METHODS[::-1], key=pairs_right) == "profile"
+
+
+def test_a_wider_beam_lets_the_cascade_keep_more_links(patient):
+    problem, _, _ = patient(0)
+    tied_by_day = replace(problem, rank=np.floor(problem.rank))
+    narrow, wide = (len(align(tied_by_day, Settings("cascade", beam=beam)).start_rank) for beam in (1, 5))
+    assert wide < narrow
