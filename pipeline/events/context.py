@@ -1,0 +1,179 @@
+"""A mention in its surroundings, as named features. The attribute and date models both read these."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from clinseq.pipeline.events.cues import Cue, find_cues
+from clinseq.pipeline.records import EventType, TimeExpression
+from clinseq.pipeline.text.sections import BULLET
+from clinseq.pipeline.text.words import Wording, sentence_at
+from clinseq.pipeline.vocabulary.terms import Term
+from clinseq.pipeline.vocabulary.vectors import load_vectors
+
+MENTION, TIME, NUMBER = "<m>", "<t>", "9"
+_LIST_GLUE = frozenset({MENTION, ",", "and", "or", "/", "nor", "&", "+"})
+_REACH = (0, 1, 2, 3, 3, 5, 5, 5, 8, 8, 8, 8, 8)
+_WINDOW = 8
+# Cues of these kinds are too common to say anything beyond the next few words.
+_LOCAL_KINDS = frozenset({"definite", "indefinite", "meanwhile", "turn", "following"})
+
+
+class Found(Struct, frozen=True):
+    """A mention of which only the words are known yet."""
+
+    note: str
+    start: int
+    end: int
+    type: EventType
+    term: Term
+
+
+class Context(Struct, frozen=True):
+    """`masked` is the sentence with one placeholder for each mention, time and number, and "" for their other tokens."""
+
+    found: Found
+    wording: Wording
+    sentence_number: int
+    first: int
+    last: int
+    masked: list[str]
+    cues: Sequence[Cue]
+    features: list[str]
+
+
+def reach(distance: int) -> int:
+    return _REACH[distance] if distance < len(_REACH) else 13
+
+
+def relation_to_note(time: TimeExpression, day: str | None) -> str:
+    if time.type != "DATE":
+        return time.type
+    if not (day and time.earliest and time.latest):
+        return "undated"
+    if time.latest < day:
+        return "past" if time.latest[:7] == day[:7] else "long_past"
+    return "future" if time.earliest > day else "today" if time.earliest == time.latest else "lately"
+
+
+def contexts(
+    sentences: Mapping[str, Sequence[Wording]], mentions: Sequence[Found], times: Sequence[TimeExpression]
+) -> list[Context]:
+    """Mentions must be in the order of notes and offsets."""
+    in_sentence: dict[tuple[str, int], tuple[list[Found], list[TimeExpression]]] = {}
+    for found in mentions:
+        in_sentence.setdefault((found.note, sentence_at(sentences[found.note], found.start)), ([], []))[0].append(found)
+    for time in times:
+        if both := in_sentence.get((time.note, sentence_at(sentences[time.note], time.start))):
+            both[1].append(time)
+    return [
+        context
+        for (note, number), both in in_sentence.items()
+        for context in _sentence_contexts(sentences[note], number, *both)
+    ]
+
+
+def _sentence_contexts(
+    note: Sequence[Wording], number: int, mentions: list[Found], times: list[TimeExpression]
+) -> list[Context]:
+    wording = note[number]
+    masked = [NUMBER if word[0].isdigit() else word for word in wording.lower]
+    ranges = [wording.token_range(found.start, found.end) for found in mentions]
+    time_ranges = [wording.token_range(time.start, time.end) for time in times]
+    for placeholder, spans in ((TIME, time_ranges), (MENTION, ranges)):
+        for first, last in spans:
+            masked[first:last] = [placeholder] + [""] * (last - first - 1)
+    cues = find_cues(wording.lower)
+    shared = _sentence_features(note, number, masked)
+    time_starts = [first for first, _ in time_ranges]
+    relations = [relation_to_note(time, wording.note.date) for time in times]
+    described = []
+    for place, (found, (first, last)) in enumerate(zip(mentions, ranges, strict=True)):
+        before = [word for word in reversed(masked[:first]) if word]
+        after = [word for word in masked[last:] if word]
+        features = [*shared, *_own_features(" ".join(wording.lower[first:last]), found.type, found.term)]
+        features += _side_features("<", before) + _side_features(">", after)
+        features += _cue_features("<", [(c, masked[c.last : first]) for c in reversed(cues) if c.last <= first])
+        features += _cue_features(">", [(c, masked[last : c.first]) for c in cues if c.first >= last])
+        features += (f"{found.type},in={wording.sentence.section}", f"{found.type},kind={wording.note.kind}")
+        features.append(f"<m={mentions[place - 1].type if place else None},{found.type}")
+        following = bisect_left(time_starts, first)
+        if following:
+            features.append(f"<t={relations[following - 1]},{reach(max(first - time_ranges[following - 1][1], 0))}")
+            features.append(f"<t={relations[following - 1]}")
+        if following < len(times):
+            features.append(f">t={relations[following]},{reach(max(time_starts[following] - last, 0))}")
+            features.append(f">t={relations[following]}")
+        described.append(Context(found, wording, number, first, last, masked, cues, features))
+    return described
+
+
+@lru_cache(maxsize=50_000)
+def _own_features(words: str, kind: str, term: Term) -> tuple[str, ...]:
+    parts = words.split()
+    flags = f"{kind},{term.routine},{term.vague},{term.chronic},{bool(term.source)}"
+    features = [f"type={kind}", f"concept={term.concept}", f"flags={flags}", f"end={words[-3:]}", f"head={parts[-1]}"]
+    features += [f"w={word}" for word in parts[:6]]
+    features += [f"c{grain}={cluster}" for grain, cluster in enumerate(load_vectors().clusters(parts[-1]))]
+    return tuple(features)
+
+
+def _sentence_features(note: Sequence[Wording], number: int, masked: list[str]) -> list[str]:
+    wording = note[number]
+    section, kind = wording.sentence.section, wording.note.kind
+    listed = bool(BULLET.match(wording.note.text, wording.sentence.start))
+    verbs = [tag for tag, word in zip(wording.sentence.tags, masked, strict=True) if word.isalpha() and tag[0] in "VM"]
+    features = [f"in={section}", f"kind={kind}", f"in={section},{kind}", f"verb={verbs[0] if verbs else None}"]
+    features += [f"opens={next((word for word in masked if word.isalpha()), '')}", f"listed={listed}"]
+    features += [f"tenth={10 * number // len(note)}", f"copied={wording.sentence.copied_from is not None}"]
+    if ":" in masked[:8]:
+        features += [f"label={word}" for word in masked[: masked.index(":")]]
+    # An item of a list inherits from the line that leads into it: "Return if you have:".
+    for earlier in reversed(note[max(number - 12, 0) : number]):
+        if earlier.sentence.section != section:
+            break
+        if earlier.lower[-1] == ":" or (listed and earlier.opens_line and not BULLET.match(earlier.text)):
+            features += [f"lead={word}" for word in earlier.lower[-8:] if word.isalpha()]
+            features += [f"lead:{kind}" for cue in find_cues(earlier.lower) for kind in cue.kinds]
+            break
+    return features
+
+
+@lru_cache(maxsize=50_000)
+def _cluster(word: str) -> int | None:
+    clusters = load_vectors().clusters(word)
+    return clusters[1] if clusters else None
+
+
+def _side_features(side: str, words: list[str]) -> list[str]:
+    """`words` run away from the mention. Those beyond the list that it stands in govern the whole list."""
+    one, two, three = (*words[:3], "$", "$", "$")[:3]
+    beyond = next((place for place, word in enumerate(words) if word not in _LIST_GLUE), len(words))
+    head, second = (*words[beyond : beyond + 2], "$", "$")[:2]
+    return [
+        f"{side}1={one}",
+        f"{side}2={two}",
+        f"{side}12={one} {two}",
+        f"{side}123={one} {two} {three}",
+        f"{side}head={head}",
+        f"{side}heads={head} {second}",
+        f"{side}c={_cluster(head)}",
+        *[f"{side}near={word}" for word in dict.fromkeys(words[:_WINDOW])],
+        *[f"{side}far={word}" for word in dict.fromkeys(words[_WINDOW : 3 * _WINDOW]) if word not in _LIST_GLUE],
+    ]
+
+
+def _cue_features(side: str, cues: list[tuple[Cue, list[str]]]) -> list[str]:
+    """`cues` run away from the mention, each with the words between. The nearest of each kind counts."""
+    features = []
+    seen: set[str] = set()
+    for cue, between in cues[:12]:
+        gap = reach(sum(1 for word in between if word and word not in _LIST_GLUE))
+        barrier = "turn" if "turn" in seen else "comma" if "," in between else ""
+        for kind in cue.kinds:
+            if kind not in seen and (gap < 3 or kind not in _LOCAL_KINDS):
+                features += (f"{side}{kind},{gap}", f"{side}{kind},{barrier}", f"{side}{cue.phrase},{min(gap, 2)}")
+        seen.update(cue.kinds)
+    return features

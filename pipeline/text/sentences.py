@@ -1,0 +1,63 @@
+"""Sentences and tokens with exact offsets."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+from nltk.tokenize.regexp import RegexpTokenizer
+
+from clinseq.pipeline.lexicons import phrase_lists
+from clinseq.pipeline.records import Note, Sentence
+from clinseq.pipeline.text.grammar import part_of_speech
+from clinseq.pipeline.text.sections import BULLET, blocks, labelled_section
+from clinseq.pipeline.text.words import TOKEN
+
+# Work that is quadratic in a sentence stays linear in a note.
+MAX_TOKENS = 160
+# Punkt is quadratic in an unbroken run of marks, so it is given a long block a piece at a time.
+_MAX_BLOCK = 4000
+_TOKENIZER = RegexpTokenizer(TOKEN.pattern)
+_RUN_TOGETHER = re.compile(r"[.?!](?<=[a-z]{3}.)(?=[A-Z][a-z])")
+_INNER_STOP = re.compile(r"[.?!]\W*\s")
+
+
+@cache
+def _punkt() -> PunktSentenceTokenizer:
+    parameters = PunktParameters()
+    parameters.abbrev_types = set(phrase_lists("sentences")["abbreviations"])
+    punkt = PunktSentenceTokenizer(parameters)
+    return punkt
+
+
+def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    bullet = BULLET.match(text, start, end)
+    body = bullet.end() if bullet else start
+    for cut in [*(found.end() for found in _RUN_TOGETHER.finditer(text, body, end)), end]:
+        while body < cut:
+            stop = cut if cut - body <= _MAX_BLOCK else max(text.rfind(" ", body, body + _MAX_BLOCK), body + 1000)
+            # A question mark before a word is a doubt ("?sepsis"), and no end of a sentence.
+            piece = text[body:stop].replace(" ?", " ¿")
+            spans = _punkt().span_tokenize(piece) if _INNER_STOP.search(piece) else [(0, len(piece))]
+            for _, last in spans:
+                yield start, body + last
+                start = body + last
+            body = stop
+    if start < end:
+        yield start, end
+
+
+def split_sentences(note: Note) -> list[Sentence]:
+    text = note.text
+    sentences = []
+    for block in blocks(text):
+        section = block.section
+        for start, end in _sentence_spans(text, block.start, block.end):
+            spans = [(start + first, start + last) for first, last in _TOKENIZER.span_tokenize(text[start:end])]
+            if spans and start > block.start:
+                section = labelled_section(text, spans[0][0], end) or section
+            for first in range(0, len(spans), MAX_TOKENS):
+                tokens = spans[first : first + MAX_TOKENS]
+                tags = [part_of_speech(text[left:right]) for left, right in tokens]
+                sentences.append(Sentence(note.id, tokens[0][0], tokens[-1][1], section, tokens, tags))
+    return sentences
