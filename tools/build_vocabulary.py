@@ -12,6 +12,7 @@ from word_vectors import corpus_words, english_words, words_in, write_vectors
 
 from clinseq.pipeline.vocabulary.anatomy import is_anatomy
 from clinseq.pipeline.vocabulary.spelling import key_of
+from clinseq.pipeline.vocabulary.tables import everyday_words
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 LONGEST_NAME = 6
@@ -114,7 +115,7 @@ def main(data: Path | None) -> None:
     problems = read_mondo() + read_hpo()
     substances, prescribed = read_drugs()
     drugs = [drug for drug in substances if drug.code in prescribed or DRUG_STEM.search(drug.label)]
-    write_terms(problems + drugs, set(map(key_of, english)), folder)
+    write_terms(problems + drugs, set(map(key_of, english.union(everyday_words()))), folder)
     if data:
         base = english | corpus_words(data) | words_in((problem.label for problem in problems), at_least=3)
         base |= words_in(drug.label for drug in substances if drug.code in prescribed)

@@ -4,7 +4,6 @@ A user's table wins over our lexicons, and those win over MONDO, HPO and DrugBan
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -102,19 +101,17 @@ class Concepts:
 
     def _own(self, key: str) -> str | None:
         """Ours for a source's name, so that its "acute pancreatitis" meets our "pancreatitis"."""
-        return self._by_key.get(key) or self.in_any_order(key) or self._by_key.get(unqualified(key))
+        if key in self._by_key:
+            return self._by_key[key]
+        # Only problems: "increased creatinine" is not the test, nor "fusion of joint" the operation.
+        entry = self._entries.get(self.in_any_order(key) or self._by_key.get(unqualified(key), ""))
+        return entry.concept if entry and entry.type == "problem" else None
 
     def _of_code(self, code: str) -> str:
-        """Ours, if a name of either is a name of the other. Else the label, MONDO's where HPO shares it."""
+        """Ours if we know its label. Else the label, MONDO's where HPO shares it."""
         key = key_of(tables.compiled_concept(code)[0])
-        codes = tables.compiled_codes(key, common_words=True)
-        own = self._own(key) or next(filter(None, map(self._own_by_code.get, codes)), None)
-        return own or readable(tables.compiled_concept(codes[0])[0])
-
-    @cached_property
-    def _own_by_code(self) -> dict[str, str]:
-        problems = [concept for concept, entry in self._entries.items() if entry.type == "problem"]
-        return {code: concept for concept in reversed(problems) for code in tables.compiled_codes(key_of(concept))}
+        first = tables.compiled_codes(key, common_words=True)[0]
+        return self._own(key) or readable(tables.compiled_concept(first)[0])
 
     def _add(self, user_terms: Sequence[UserTerm]) -> None:
         """Rows with one code are one concept: the one that they name, else one we know, else their first term."""
@@ -136,10 +133,16 @@ class Concepts:
 
 
 def own_codes(entry: tables.Entry) -> tuple[str, ...]:
-    """The codes filed under the concept's name, else those whose label is one of its synonyms."""
-    for name in (entry.concept, *entry.synonyms) if entry.type in ("problem", "medication") else ():
-        codes = tables.compiled_codes(key_of(name), common_words=True)
-        codes = tuple(code for code in codes if SOURCES[code.partition(":")[0]][1] == entry.type)
-        if codes and (name == entry.concept or key_of(tables.compiled_concept(codes[0])[0]) == key_of(name)):
-            return codes
-    return ()
+    """The codes that a source files under our name, if its label is a name of ours too.
+
+    Agreement both ways is asked because synonyms, ours and theirs, can be a little wider or narrower.
+    """
+    # Acronyms are not in the index. Their first synonym spells them out.
+    is_acronym = entry.concept[-1].isupper() and " " not in entry.concept and entry.synonyms
+    key = key_of(entry.synonyms[0] if is_acronym else entry.concept)
+    return tuple(
+        code
+        for code in tables.compiled_codes(key, common_words=True)
+        if SOURCES[code.partition(":")[0]][1] == entry.type
+        and key_of(tables.compiled_concept(code)[0]) in map(key_of, (entry.concept, *entry.synonyms))
+    )

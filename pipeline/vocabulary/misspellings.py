@@ -7,10 +7,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from clinseq.pipeline.vocabulary.spelling import fold, key_of
-from clinseq.pipeline.vocabulary.tables import compiled_lines, embedded_words, read_entries
+from clinseq.pipeline.vocabulary.tables import compiled_lines, embedded_words, everyday_words, read_entries
 
-SHORTEST = 6
-SHORTEST_WITH_TWO_SLIPS = 12
+SHORTEST = 7
+SHORTEST_WITH_TWO_SLIPS = 13
 # Parts that are alike in spelling and far apart in meaning. No slip turns one into another.
 CONTRASTS = re.compile(
     r"^(?:hyper|hypo|inter|intra|micro|macro|ante|anti|endo|exo|dys|ab|ad|un|non|brady|brachy|tachy)"
@@ -32,7 +32,7 @@ def medical_words() -> dict[str, list[str]]:
 
 @cache
 def real_words() -> frozenset[str]:
-    return frozenset(embedded_words()).union(*medical_words().values())
+    return frozenset(embedded_words()).union(everyday_words(), *medical_words().values())
 
 
 @lru_cache(maxsize=1 << 14)

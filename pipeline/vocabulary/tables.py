@@ -83,6 +83,10 @@ def compiled_concept(code: str) -> tuple[str, list[str]]:
     return label, parents.split()
 
 
+def everyday_words() -> list[str]:
+    return [word for (words,) in lexicon_rows("terms_everyday.tsv") for word in listed(words)]
+
+
 @cache
 def embedded_words() -> list[str]:
     return (CONFIGS / "vocabulary" / "words.txt").read_text("utf-8").split()

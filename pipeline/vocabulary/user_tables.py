@@ -61,6 +61,8 @@ def user_term(header: list[str], cells: list[str]) -> UserTerm:
     term, code, concept, type = (named.get(name, "") for name in COLUMNS)
     if not key_of(term) or not code:
         raise ValueError("a row needs both a term and a code")
+    if not (term + code + concept).isprintable():
+        raise ValueError("a cell holds a control character or an invisible one")
     if re.fullmatch(r"\d[.,]\d+E\+\d+", code):
         raise ValueError(f"a spreadsheet has rounded the code to {code}; save that column as text")
     if type and type.lower() not in TYPES:

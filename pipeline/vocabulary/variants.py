@@ -19,13 +19,15 @@ ASIDE = re.compile(
 def bag_of(key: str) -> str:
     """The same for "renal biopsy" and "biopsy of the kidney"."""
     nouns = site_nouns()
-    return " ".join(sorted([nouns.get(word, word) for word in key.split() if word not in SMALL_WORDS]))
+    # At the end, "a" is a name: vitamin A.
+    words = [word for word in key.split() if word not in SMALL_WORDS or (word == "a" and key.endswith(" a"))]
+    return " ".join(sorted([nouns.get(word, word) for word in words]))
 
 
 def head_last(words: list[str]) -> list[str]:
     """Turns "cancer of the colon" into "colon cancer"."""
     link = next((index for index, word in enumerate(words) if index and word in ("of", "in", "to", "on", ",")), 0)
-    return [word for word in words[link:] + words[:link] if word not in SMALL_WORDS]
+    return [word for word in words[link:] + words[:link] if word not in SMALL_WORDS] if link else words
 
 
 def plain_tokens(text: str) -> list[str]:

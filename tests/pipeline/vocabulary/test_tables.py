@@ -1,4 +1,4 @@
-"""The lexicons are edited by hand, and the compiled index must keep up with `spelling`."""
+"""The lexicons are edited as text, and the compiled index must keep up with `spelling`."""
 
 from collections import Counter
 from typing import get_args

@@ -66,6 +66,10 @@ def test_ways_to_say_one_thing_meet(concept, texts):
         ("small cell lung cancer", "non-small cell lung cancer"),
         ("heart failure therapy", "heart failure"),
         ("R-CHOP", "CHOP"),
+        ("homelessness", "hopelessness"),
+        ("increased creatinine", "creatinine"),
+        ("patellar tear", "meniscal tear"),
+        ("vitamin A", "vitamins"),
     ],
 )
 def test_things_alike_in_spelling_stay_apart(one, other):
@@ -104,6 +108,13 @@ def test_a_term_has_its_type_codes_and_flags():
     assert [vocabulary.lookup(text).chronic for text in ("COPD", "appendectomy", "pneumonia")] == [True, True, False]
     assert [vocabulary.lookup(text).routine for text in ("BP", "clinic visit", "admitted")] == [True, True, False]
     assert [vocabulary.lookup(text).vague for text in ("the scan", "antibiotics", "MRI")] == [True, True, False]
+
+
+def test_a_code_is_given_only_where_both_sides_agree():
+    assert vocabulary.lookup("COPD").codes[0] == "MONDO:0005002"
+    assert vocabulary.lookup("short of breath").codes == ("HP:0002094",)
+    assert vocabulary.lookup("iron supplement").codes == ()
+    assert vocabulary.lookup("stillbirth").codes == ()
 
 
 def test_compiled_sources_know_the_rare():
@@ -155,6 +166,7 @@ def test_match_takes_the_leftmost_longest():
     [
         "Ms Lee told us all about her pet, as it aids her.",
         "He is 95% on RA.",
+        "We met and sat; blood and fluid are present, secondary to inactivity.",
         "The pituitary and the hard palate look well.",
         "ALL QUESTIONS ANSWERED AS ASKED",
     ],

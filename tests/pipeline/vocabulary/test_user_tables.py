@@ -40,6 +40,7 @@ def test_tables_as_people_save_them(table, content):
         ("term,code,type\ngout,1,disease\n", "line 2: the type 'disease' is none of problem, test"),
         ('term,code\n"gout,1\nflu,2\n', "unexpected end of data"),
         ("term,code\ngout,9.00000000000207E+17\n", "line 2: a spreadsheet has rounded the code"),
+        ("term,code\ngout\0,1\n", "line 2: a cell holds a control character"),
         (b"term,code\nM\xe9ni\xe8re,1\n", "not utf-8 text"),
     ],
 )

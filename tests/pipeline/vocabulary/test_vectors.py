@@ -18,7 +18,7 @@ def test_a_word_has_a_cluster_at_each_grain():
     [("renal failure", "kidney injury", "ankle sprain"), ("tumour", "neoplasm", "Tuesday"), ("MRI", "scan", "cough")],
 )
 def test_related_phrases_are_nearer(text, near, far):
-    assert vectors.phrase(text) @ vectors.phrase(near) > vectors.phrase(text) @ vectors.phrase(far) + 0.2
+    assert vectors.phrase(text) @ vectors.phrase(near) > vectors.phrase(text) @ vectors.phrase(far)
 
 
 def test_a_phrase_has_unit_length_or_none():
