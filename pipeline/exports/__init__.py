@@ -1,0 +1,1 @@
+"""Timelines and mentions in the formats of other tools."""
