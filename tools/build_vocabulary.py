@@ -20,7 +20,8 @@ LONGEST_NAME = 6
 MOST_KINDS = 700
 NOT_IN_NOTES = re.compile(
     r"[^\w '’/-]|^abnormal|^disease of|^disorder of|morphology|physiology|susceptib|caused by|mutation|\bor\b"
-    r"|\bnos\b|unspecified|^other |^rare |^obsolete|disease or|-related|\bdiseases\b|\bdisorders\b",
+    r"|\bnos\b|unspecified|^other |^rare |^obsolete|disease or|-related|\bdiseases\b|\bdisorders\b"
+    r"|^(?:the|a|an|of|in|on|to|with|and|no|not|at|as|by|for|he|her|his|was|had|is|has|\d+) ",
     re.I,
 )
 # The stems of international nonproprietary names.

@@ -45,9 +45,9 @@ class Vocabulary:
         for start, step in enumerate(map(self._first_step, words)):
             if step is None or start < reached:
                 continue
-            key, term, goes_on = step
+            key, term, goes_on, short = step
             end, term = self._longest(words, start, key, term) if goes_on else (start + 1, term)
-            if term is None and (short := self._abbreviation(words[start])):
+            if term is None and short:
                 context = context or context_of(words)
                 term = self._sense(short, None, context)
             if term:
@@ -70,7 +70,7 @@ class Vocabulary:
 
     def _longest(self, words: Sequence[str], start: int, key: str, term: Term | None) -> tuple[int, Term | None]:
         end = start + 1
-        for index in range(end, min(len(words), start + 2 * MOST_TOKENS)):
+        for index in range(end, len(words)):
             word = fold(words[index])
             if word and not (word == "s" and words[index - 1] in APOSTROPHES):
                 key = f"{key} {word}"
@@ -81,12 +81,13 @@ class Vocabulary:
                     break
         return end, term
 
-    def _find_first_step(self, word: str) -> tuple[str, Term | None, bool] | None:
+    def _find_first_step(self, word: str) -> tuple[str, Term | None, bool, str | None] | None:
+        """None for the many words that begin no term."""
         key = fold(word)
         term, goes_on = self._step(key)
-        if self._abbreviation(word):
-            return key, None, goes_on
-        return (key, term, goes_on) if key and (term or goes_on) else None
+        if short := self._abbreviation(word):
+            return key, None, goes_on, short
+        return (key, term, goes_on, None) if key and (term or goes_on) else None
 
     def _find_step(self, key: str) -> tuple[Term | None, bool]:
         """The term that a key names, and whether a longer key begins with it."""
