@@ -7,7 +7,7 @@ import click
 
 from clinseq.pipeline.errors import InputError, UsageError
 
-COMMANDS = ("corpus",)
+COMMANDS = ("show", "corpus")
 
 
 class _Commands(click.Group):
