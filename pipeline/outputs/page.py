@@ -13,8 +13,8 @@ from clinseq.pipeline.store import PAGE, read_extraction, read_manifest, read_ti
 
 _STYLES = ("base.css", "page.css", "chart.css", "reader.css", "print.css")
 _SCRIPTS = (
-    "dom.js", "record.js", "review.js", "state.js", "scale.js", "chart.js", "tables.js", "note.js", "forms.js",
-    "details.js", "toolbar.js", "keys.js", "page.js",
+    "dom.js", "record.js", "review.js", "state.js", "scale.js", "axis.js", "chart.js", "tables.js", "note.js",
+    "forms.js", "details.js", "toolbar.js", "keys.js", "page.js",
 )  # fmt: skip
 
 
