@@ -7,7 +7,7 @@ import click
 
 from clinseq.pipeline.errors import InputError, UsageError
 
-COMMANDS = ("show", "corpus")
+COMMANDS = ("show", "train", "evaluate", "query", "export", "corpus")
 
 
 class _Commands(click.Group):

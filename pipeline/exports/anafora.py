@@ -1,13 +1,29 @@
-"""One note's annotations as Anafora XML, in THYME's two schemas."""
+"""Notes and their annotations as Anafora XML, in THYME's two schemas."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from clinseq.pipeline.exports.links import time_links
+from clinseq.pipeline.exports.files import file_stems, write_file
+from clinseq.pipeline.exports.links import chains, time_links
+from clinseq.pipeline.exports.patients import Timeline, annotated_notes
 from clinseq.pipeline.records import Mention, TimeExpression
 
 ANNOTATOR = "clinseq"
 Properties = Iterable[tuple[str, str]]
+
+
+def write_anafora(timeline: Timeline, folder: Path) -> None:
+    """Anafora wants a folder for each note, and in it the text under the same name."""
+    stems = file_stems(note.id for note in timeline.notes)
+    for each in annotated_notes(timeline):
+        name = stems[each.note.id]
+        write_file(folder / name / name, each.note.text.encode())
+        for schema, xml in (
+            ("Temporal-Relation", temporal_xml(name, each.mentions, each.times)),
+            ("Coreference", coreference_xml(name, chains(each.mentions, each.event_of))),
+        ):
+            write_file(folder / name / f"{name}.{schema}.{ANNOTATOR}.completed.xml", xml)
 
 
 def temporal_xml(document: str, mentions: Sequence[Mention], times: Sequence[TimeExpression] = ()) -> bytes:

@@ -24,9 +24,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def full_label(event: Event) -> str:
+def full_label(label: str, side: str | None) -> str:
     """With the side, unless the label has it."""
-    return f"{event.label} ({event.side})" if event.side and event.side not in event.label.lower() else event.label
+    return f"{label} ({side})" if side and side not in label.lower() else label
 
 
 def timeline_text(patient: str, events: Sequence[Event], birth_date: str | None = None, quote: bool = False) -> str:
@@ -53,7 +53,7 @@ def timeline_text(patient: str, events: Sequence[Event], birth_date: str | None 
 def _rows(event: Event, numbers: Mapping[str, int], birth_date: str | None) -> list[tuple[str, ...]]:
     """A long label, and the flags, go on below in the label's column."""
     flags = "".join(f" [{flag}]" for flag in _flags(event, numbers)).replace(" ", "\N{NO-BREAK SPACE}")
-    label = inert(full_label(event)) + flags.replace("\N{NO-BREAK SPACE}[", " [")
+    label = inert(full_label(event.label, event.side)) + flags.replace("\N{NO-BREAK SPACE}[", " [")
     first, *rest = [part.replace("\N{NO-BREAK SPACE}", " ") for part in textwrap.wrap(label, LABEL_WIDTH)] or [""]
     notes = list(dict.fromkeys(mention.note for mention in event.mentions))
     named = inert(", ".join(notes[:NOTES_NAMED])) + f" +{len(notes) - NOTES_NAMED}" * (len(notes) > NOTES_NAMED)
