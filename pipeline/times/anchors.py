@@ -1,30 +1,49 @@
 """The days of admission, discharge and operation that a note counts from."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
+from dateutil.relativedelta import relativedelta
 from msgspec import Struct
+from msgspec.structs import replace
 
 from clinseq.pipeline.records import Note, Sentence, Span
 from clinseq.pipeline.times.meanings import Offset, Phrase
 
-_INPATIENT = ("progress", "consult", "nursing", "operative", "discharge", "radiology", "other")
+_INPATIENT = ("progress", "consult", "nursing", "operative", "discharge", "radiology")
 # A stay that no note has spoken of for this long is taken to be over.
 _LONGEST_SILENCE = timedelta(30)
+# A procedure this near an operation is part of its course, and starts no new count of days.
+_COURSE = timedelta(14)
+_REMEMBERED_OPERATIONS = 8
 _DAY_COUNTS = {
     "hospital_day": "admission",
+    "day_of_stay": "admission",
     "postoperative_day": "operation",
     "day_postoperative": "operation",
-    "nth_postoperative_day": "operation",
+    "transplant_day": "operation",
 }
+_TELLS_ANOTHER_DAY = re.compile(r"\b(?:on|by|until|since|from|through|for|[a-z]{2,}ed|out|off)[ (]+\Z")
+_PRESENT_AGE = re.compile(
+    r"(?<![\d.])(?<!h[ei][rs] )(\d\d?)[ -]?(?i:years?[ -]old|y/?o\b|y\.o\.)(?! (?:son|daughter|child|grand))"
+    r"|(?<!\S)(\d\d)[MF]\b(?! (?:cath|[Ff]oley|sheath))|\bAge:? (\d\d?)\b(?! ?(?:mo|w|d))"
+)
 
 
 class Anchors(Struct, frozen=True):
+    """`recorded` are the latest operations that an operative note, a header or a daily count vouches for.
+
+    `story_day` is the day that "yesterday" counts from, where that is not the note's.
+    """
+
     today: date | None = None
     admission: date | None = None
     discharge: date | None = None
     operation: date | None = None
+    recorded: tuple[date, ...] = ()
+    story_day: date | None = None
 
 
 def day(iso: str | None) -> date | None:
@@ -38,32 +57,59 @@ def anchors_of(note: Note, phrases: Sequence[Phrase], earlier: Anchors) -> Ancho
     if today is None:
         return Anchors(None, admission, discharge, day(note.performed))
     counted = _counted_back(note, phrases, today)
-    goes_on = earlier.today is not None and today - earlier.today <= _LONGEST_SILENCE
-    same_stay = goes_on and (earlier.discharge is None or earlier.discharge >= today)
+    recent = earlier.today is not None and today - earlier.today <= _LONGEST_SILENCE
+    same_stay = recent and (earlier.discharge is None or earlier.discharge >= today)
     admission = admission or counted.get("admission")
     if admission is None and note.kind in ("hp", "ed"):
         admission = today
-    elif admission is None and (same_stay or note.kind not in _INPATIENT):
+    elif admission is None and (same_stay or (recent and note.kind not in _INPATIENT)):
         admission = earlier.admission
     if discharge is None and note.kind == "discharge":
         discharge = today
-    elif discharge is None and admission == earlier.admission:
-        discharge = earlier.discharge
+    elif discharge is None and admission in (None, earlier.admission):
+        discharge = earlier.discharge if recent else None
     operation = day(note.performed) if note.kind not in ("radiology", "pathology") else None
-    if note.kind == "operative":
-        operation = operation or today
-    return Anchors(today, admission, discharge, operation or counted.get("operation") or earlier.operation)
+    operation = operation or (today if note.kind == "operative" else counted.get("operation"))
+    recorded = earlier.recorded
+    if operation and operation not in recorded:
+        recorded = (*recorded, operation)[-_REMEMBERED_OPERATIONS:]
+    return Anchors(today, admission, discharge, operation or earlier.operation, recorded)
 
 
 def _counted_back(note: Note, phrases: Sequence[Phrase], today: date) -> dict[str, date]:
     """A daily note that says "POD 3" of itself, and not "on POD 3", gives the day of the operation."""
     days: dict[str, date] = {}
-    for phrase in phrases if note.kind != "discharge" else ():
+    for phrase in phrases if note.kind not in ("discharge", "letter") else ():
         if phrase.pattern in _DAY_COUNTS and isinstance(phrase.meaning, Offset):
-            lead = note.text[max(phrase.start - 12, 0) : phrase.start].lower().split()
-            if not {"on", "by", "until", "since", "from", "through", "for"}.intersection(lead[-2:]):
+            lead = note.text[max(phrase.start - 16, 0) : phrase.start].lower()
+            if not _TELLS_ANOTHER_DAY.search(lead):
                 days.setdefault(_DAY_COUNTS[phrase.pattern], today - timedelta(phrase.meaning.length.least))
     return days
+
+
+def with_operation(anchors: Anchors, phrase: Phrase, value: str | None) -> Anchors:
+    """The anchors after a sentence that names a procedure and this date."""
+    found = day(value) if value and len(value) == len("2021-03-14") else None
+    counts_from = phrase.meaning.anchor if isinstance(phrase.meaning, Offset) else None
+    if found is None or counts_from in ("operation", "discharge") or (anchors.today and found > anchors.today):
+        return anchors
+    known, admission = anchors.operation, anchors.admission
+    if known is None or found in anchors.recorded:
+        is_new = True
+    elif admission and (known >= admission) != (found >= admission):
+        is_new = found >= admission
+    else:
+        is_new = counts_from != "note" and abs(found - known) > _COURSE
+    return replace(anchors, operation=found) if is_new else anchors
+
+
+def birth_by_age(note: Note) -> tuple[date, date] | None:
+    """Bounds of the day of birth, from the first age that the note gives."""
+    today, age = day(note.date), _PRESENT_AGE.search(note.text, 0, 1500)
+    if today is None or age is None:
+        return None
+    latest = today - relativedelta(years=int(age[1] or age[2] or age[3]))
+    return latest - relativedelta(years=1, days=-1), latest
 
 
 def operation_sentences(sentences: Mapping[str, list[Sentence]], operations: Sequence[Span]) -> set[tuple[str, int]]:

@@ -11,8 +11,8 @@ from clinseq.pipeline.records import Basis, Point
 from clinseq.pipeline.times.meanings import Length
 
 _YEAR, _MONTH, _DAY = 4, 7, 10
-_DAYS = {"N": 1 / 1440, "H": 1 / 24, "D": 1, "W": 7, "M": 30.44, "Y": 365.25}
-_PRECISION = {"N": _DAY, "H": _DAY, "D": _DAY, "W": _MONTH, "M": _MONTH, "Y": _YEAR}
+_DAYS = {"S": 1 / 86400, "N": 1 / 1440, "H": 1 / 24, "D": 1, "W": 7, "M": 30.44, "Y": 365.25}
+_PRECISION = {"S": _DAY, "N": _DAY, "H": _DAY, "D": _DAY, "W": _MONTH, "M": _MONTH, "Y": _YEAR}
 # People round to the unit that they name.
 _SLACK_DAYS = {"W": 4, "M": 16, "Y": 183}
 _DURATION_PART = re.compile(r"(X|\d{1,9}(?:\.\d+)?)([YMWDHS])")
@@ -39,16 +39,16 @@ def between(first: date, last: date, basis: Basis = "computed") -> Point:
 
 
 def iso_duration(length: Length) -> str:
-    """A range of lengths is written as its longest."""
-    count = "X" if length.vague else f"{length.most:g}"
-    return {"N": f"PT{count}M", "H": f"PT{count}H"}.get(length.unit, f"P{count}{length.unit}")
+    """A range of lengths is written as its shortest."""
+    count = "X" if length.vague else f"{length.least:g}"
+    return {"N": f"PT{count}M", "H": f"PT{count}H", "S": f"PT{count}S"}.get(length.unit, f"P{count}{length.unit}")
 
 
 def shift(anchor: Point, duration: str, sign: int) -> Point | None:
     """The point an ISO 8601 duration before (-1) or after (1) the anchor; None if either says too little."""
     days, _, clock = duration.partition("T")
     parts = _DURATION_PART.findall(days)
-    parts += ((count, unit.replace("M", "N")) for count, unit in _DURATION_PART.findall(clock) if unit != "S")
+    parts += ((count, unit.replace("M", "N")) for count, unit in _DURATION_PART.findall(clock))
     if not parts or any(unit not in _DAYS for _, unit in parts):
         return None
     unit = parts[-1][1]
@@ -69,7 +69,7 @@ def move(anchor: Point, length: Length, sign: int) -> Point | None:
     slack = timedelta(_SLACK_DAYS.get(length.unit, 0))
     try:
         middle = _add(first + (last - first) / 2, (low + high) / 2, length.unit)
-        if length.unit in "HN":
+        if length.unit in "HNS":
             first += timedelta(floor(low * _DAYS[length.unit]))
             last += timedelta(ceil(high * _DAYS[length.unit]))
         else:

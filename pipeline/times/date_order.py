@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import cast
 
@@ -20,21 +20,28 @@ _CUED_DAY = re.compile(r"\b(?:on|since|until) (\d\d?)/(\d\d?)(?![\d/])")
 
 
 class Dates(Struct, frozen=True):
-    """A note's text and whole dates. `outside` are those of its file name and its row of a table."""
+    """A note's text and whole dates. Two more may come from a table and from its file name."""
 
     text: str
     phrases: list[Phrase]
     fields: list[Field]
-    outside: list[CalendarDate]
+    in_table: CalendarDate | None
+    in_name: CalendarDate | None
 
     def written(self) -> list[CalendarDate]:
-        return [cast(CalendarDate, phrase.meaning) for phrase in self.phrases] + self.outside
+        return [cast(CalendarDate, phrase.meaning) for phrase in self.phrases]
 
 
 def shown_order(written: CalendarDate) -> DateOrder | None:
     if not written.numeric or not written.month or not written.day:
         return None
     return "dmy" if written.month > 12 else "mdy" if written.day > 12 else None
+
+
+def only_order(dates: Iterable[CalendarDate]) -> DateOrder | None:
+    """The order that these dates show, if they show just one."""
+    shown = set(filter(None, map(shown_order, dates)))
+    return shown.pop() if len(shown) == 1 else None
 
 
 def _is_ambiguous(written: CalendarDate) -> bool:
@@ -50,10 +57,12 @@ def settle_order(notes: Sequence[Dates]) -> tuple[DateOrder, str | None]:
         for first, second in _CUED_DAY.findall(note.text)
         if 0 < int(first) <= 31 and 0 < int(second) <= 31 and min(int(first), int(second)) <= 12
     ]
-    votes = Counter(filter(None, map(shown_order, written))) or Counter(filter(None, map(shown_order, yearless)))
-    matters = any(map(_is_ambiguous, written + yearless))
+    outside = [each for note in notes for each in (note.in_table, note.in_name) if each]
+    tallies = (Counter(filter(None, map(shown_order, dates))) for dates in (written, yearless, outside))
+    votes = next(filter(None, tallies), Counter[DateOrder]())
+    matters = any(map(_is_ambiguous, written + yearless + outside))
     if not votes and matters:
-        votes = Counter(_hints(notes, written))
+        votes = Counter(_hints(notes, written + outside))
     if votes["mdy"] != votes["dmy"]:
         order = max(_ORDERS, key=votes.__getitem__)
         if len(votes) == 1 or not matters:

@@ -1,22 +1,17 @@
-"""Reads what a note's header says: what each date is, the kind of note, and the record number."""
+"""Reads what a note's header says: what each date is, and the record number."""
 
 import re
-import tomllib
-from collections.abc import Iterator
-from importlib.resources import files
 from typing import cast
 
 from msgspec import Struct
 
-from clinseq.pipeline.records import NoteKind, SourceNote
 from clinseq.pipeline.times.meanings import CalendarDate, Phrase
-from clinseq.pipeline.times.words import WEEKDAYS
+from clinseq.pipeline.times.placing import full_year
+from clinseq.pipeline.times.words import WEEKDAYS, lexicon
 
-_LEXICON = tomllib.loads(files("clinseq.configs").joinpath("lexicons/note_headers.toml").read_text("utf-8"))
+_LEXICON = lexicon("note_headers")
 _FIELDS: dict[str, str] = {cue: field for field, cues in _LEXICON["fields"].items() for cue in cues}
 _ELSEWHERE = frozenset(_LEXICON["elsewhere"].split())
-_KINDS = {cue: cast(NoteKind, kind) for kind, cues in _LEXICON["kinds"].items() for cue in cues}
-_KIND_RANKS = {kind: rank for rank, kind in enumerate(_LEXICON["kinds"])}
 _FILLERS = frozenset(["date", "dates", "time", "datetime", "of", "on", "the", "at", "and", "am", "pm", *WEEKDAYS])
 
 _WORDS = re.compile(r"[a-z]+")
@@ -27,12 +22,18 @@ _RECORD_NUMBER = re.compile(
     r"([a-z]{0,3}-?\d{1,12}(?:[ -]\d{2,8}(?![\d/.:])){0,3})",
     re.IGNORECASE,
 )
+_SIGNATURE = re.compile(r"\b(?:e-?|co-?)?(?:signed|dictated|authenticated)\b")
+_HISTORY_LINE = re.compile(r"\s*(?:[-*•#]|\d[.)]) |\s*(?:indication|history|hx|hpi|pmh|psh|dx|impression)\b|.*\bs/p\b")
+_NAME = re.compile(r"\b(?:Mrs?|Ms|Miss|Re|RE|Patient|Name)\b|^[A-Z][A-Za-z'-]+, [A-Z]")
+_DATE_WORDS = frozenset(["date", "datetime"])
+_TERSE = frozenset(_LEXICON["terse"].split())
 _HEAD_LINES = 25
+_LONGEST_HEAD = 4000
 _LABEL_WIDTH = 120
 
 
 class Field(Struct, frozen=True):
-    """A whole date with what the note calls it: a key of the lexicon's `fields`, or "bare". `prose`: in a sentence."""
+    """A date with what the note calls it: a key of the lexicon's `fields`, or "bare". `prose`: in a sentence."""
 
     start: int
     name: str
@@ -41,7 +42,7 @@ class Field(Struct, frozen=True):
 
 
 def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
-    head_end = sum(len(line) + 1 for line in text.split("\n", _HEAD_LINES)[:_HEAD_LINES])
+    head_end = sum(len(line) + 1 for line in text[:_LONGEST_HEAD].split("\n")[:_HEAD_LINES])
     fields: list[Field] = []
     previous_end = 0
     previous: Field | None = None
@@ -57,37 +58,57 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
         if previous:
             fields.append(previous)
         previous_end = phrase.end
+    return _with_unnamed_birth(text, fields)
+
+
+def _with_unnamed_birth(text: str, fields: list[Field]) -> list[Field]:
+    """A date that stands after the patient's name, years before the header's other dates, is the day of birth."""
+    years = [field.written.year or 0 for field in fields if not field.prose and field.name != "clerical"]
+    latest = max((full_year(year, None) for year in years), default=0)
+    for place, field in enumerate(fields[:3]):
+        if field.name == "bare" and field.written.year and latest - full_year(field.written.year, None) > 5:
+            line = text[max(field.start - _LABEL_WIDTH, 0) : field.start].rpartition("\n")[2]
+            if _NAME.search(line) and not any(other.name == "birth" for other in fields):
+                fields[place] = Field(field.start, "birth", field.written)
     return fields
 
 
 def _name(text: str, phrase: Phrase, lead: str, in_head: bool) -> tuple[str | None, bool]:
+    """What the words before a date call it, and whether they are a sentence."""
     above, _, line = lead.lower().rpartition("\n")
-    label = _COLUMN_GAP.split(line.rstrip(" \t.:_|*=-–—[("))[-1]
+    line_start = text.rfind("\n", max(phrase.start - _LABEL_WIDTH, 0), phrase.start) + 1
+    whole_line = text[line_start or max(phrase.start - _LABEL_WIDTH, 0) : phrase.start].lower()
     rest = text[phrase.end : phrase.end + _LABEL_WIDTH].partition("\n")[0]
+    label = _COLUMN_GAP.split(line.rstrip(" \t.:_|*=-–—[("))[-1]
     punctuated = line.rstrip(" \t*").endswith((":", "..", "|", "=")) or line.endswith(("  ", "\t"))
     if not _WORDS.search(label):
         label = _label_above(text, phrase.start)
         punctuated = bool(label)
     # An earlier field of the same line is no part of this one's name.
-    own = label.rpartition(":")[2]
-    words = _WORDS.findall(own)
-    content = [word for word in words if word not in _FILLERS]
-    name = _cued(content)
+    words = _WORDS.findall(label.rpartition(":")[2])
+    content = [word for word in words if word not in _FILLERS and (word != "dt" or len(words) == 1)]
+    name = _cued(content, punctuated)
     if name == "birth":
         return name, False
-    if _ELSEWHERE.intersection(content[-4:]) and name not in ("signed", "clerical"):
+    if _ELSEWHERE.intersection(content[-3:] + _WORDS.findall(whole_line)[:1]) and name not in ("signed", "clerical"):
         return None, False
-    if name and (punctuated or (in_head and len(content) <= 4 and not re.match(r"\.| [a-z]", rest))):
+    ends_sentence = words[-1:] not in ([], ["date"]) and re.match(r"\.|,? [a-z]{3}", rest) is not None
+    if name and (punctuated or (in_head and len(content) <= 4 and not ends_sentence)):
         return name, False
-    if re.search(r"\b(?:e-?)?(?:signed|dictated|authenticated)\b", line + above[-60:] * (not content)):
+    if _SIGNATURE.search(line + above[-60:] * (not content)):
         return "signed", False
-    if not name and words[-1:] in (["date"], ["time"], ["datetime"]) and "date" in own:
-        return ("note", False) if in_head or not content else (None, False)
-    if in_head and not name and len(content) <= 8 and len(_WORDS.findall(rest.lower())) <= 8 and rest[:1] != ".":
-        return _cued(_WORDS.findall(label), anywhere=True) or "bare", bool(content) and not _kind_of(label)
-    if cued := _cued(_WORDS.findall(re.split(r"(?<=[a-z]{4})\. ", own)[-1])[-10:], anywhere=True):
-        return (cued, True) if cued in ("admitted", "discharged") or (cued == "visit" and in_head) else (None, False)
-    return ("bare", True) if not content and not _WORDS.search(rest.lower()) else (None, False)
+    if not name and _DATE_WORDS.intersection(words[-2:]) and "date" in label:
+        return "note" if in_head or not content else None, False
+    is_sentence = ends_sentence or words[-1:] in (["on"], ["since"]) or _HISTORY_LINE.match(whole_line)
+    if not name and in_head and not is_sentence and len(content) <= 9:
+        # Below the first block, a date that opens a line of words is an entry of a history.
+        in_first_block = "\n\n" not in text[: phrase.start].replace("\r", "").lstrip()
+        return "bare", not in_first_block and bool(content or len(_WORDS.findall(rest.lower())) > 8)
+    clause = _WORDS.findall(re.split(r"(?<=[a-z]{4})\. ", label)[-1])[-10:]
+    told = next(filter(None, (_cued(clause[:end], False) for end in range(len(clause), 0, -1))), None)
+    if told in ("admitted", "discharged") or (told == "visit" and in_head):
+        return told, True
+    return "bare" if not content and not _WORDS.search(rest.lower()) else None, True
 
 
 def _label_above(text: str, start: int) -> str:
@@ -103,47 +124,14 @@ def _label_above(text: str, start: int) -> str:
     return label.rstrip(":") if label.endswith(":") or "date" in label or len(names) > 1 else ""
 
 
-def _cued(words: list[str], anywhere: bool = False) -> str | None:
-    for end in range(len(words), 0 if anywhere else max(len(words) - 1, 0), -1):
-        for start in range(max(end - 3, 0), end):
-            cue = " ".join(words[start:end])
-            # A lone letter is a cue only as the whole name: "D:" and "T:" under a dictation, but not "M.D.".
-            if cue in _FIELDS and (len(cue) > 2 or len(words) == 1 or cue in ("dc", "op")):
-                return _FIELDS[cue]
+def _cued(words: list[str], punctuated: bool) -> str | None:
+    """The field of the longest cue that ends these words."""
+    for size in (3, 2, 1):
+        cue = " ".join(words[-size:])
+        # "In:", "D:" and "T:" are cues only as a whole name with its colon.
+        if cue in _FIELDS and (cue not in _TERSE or (punctuated and len(words) == 1)):
+            return _FIELDS[cue]
     return None
-
-
-def note_kind(note: SourceNote) -> NoteKind:
-    """From the title that came with the note, else a title in its first lines, else its file name."""
-    file_name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", note.id.rpartition("/")[2])
-    titles = list(_titles(note.text))
-    named = [title for title in titles if re.search(r"note|report|summary|letter|physical|type|h ?& ?p", title)]
-    return next(filter(None, map(_kind_of, [note.title or "", *named, file_name, *titles])), "other")
-
-
-def _titles(text: str) -> Iterator[str]:
-    lines = [line.strip() for line in text[:2000].lower().splitlines() if _WORDS.search(line)]
-    for line in lines[:14]:
-        cell = _COLUMN_GAP.split(line)[0]
-        name, colon, value = cell.partition(":")
-        if re.search(r"\b(?:type|title|exam|examination|study)\b", name) and "date" not in name:
-            yield line[:100]
-        elif line.startswith("dear "):
-            yield "dear"
-        elif len(name) < 70 and "date" not in name and not (colon and value) and not cell.endswith((".", ":")):
-            yield name
-
-
-def _kind_of(title: str) -> NoteKind | None:
-    words = _WORDS.findall(title.lower())
-    kinds = []
-    start = 0
-    while start < len(words):
-        size = next((size for size in (3, 2, 1) if " ".join(words[start : start + size]) in _KINDS), 0)
-        if size:
-            kinds.append(_KINDS[" ".join(words[start : start + size])])
-        start += size or 1
-    return min(kinds, key=_KIND_RANKS.__getitem__, default=None)
 
 
 def record_numbers(text: str) -> dict[str, str]:

@@ -24,6 +24,7 @@ from clinseq.pipeline.times.words import (
     UNIT,
     UNITS,
     VAGUE_COUNTS,
+    WEEKDAY,
     WHOLE,
     any_of,
     number,
@@ -34,16 +35,30 @@ AMOUNT_OPENERS = [INTEGER, DOTTED, "a", "an", *CARDINALS, *VAGUE_COUNTS]
 SHORTHAND = r"(?P<count>\d\d?)(?:-(?P<upto>\d\d?))?/(?P<per>7|52|12|24)(?![./]?\d)"
 _SHORTHAND_UNITS = {"7": "D", "52": "W", "12": "M", "24": "H"}
 _MULTIPLES = {"F": (2, "W"), "X": (10, "Y")}
-_LENGTH_CUES = {"x", "for", "in", "over", "past", "last", "within", "after", "further", "another", "next"}
+_LENGTH_CUES = {
+    "x",
+    "for",
+    "in",
+    "over",
+    "past",
+    "last",
+    "within",
+    "after",
+    "further",
+    "another",
+    "next",
+    "p/w",
+    "with",
+}
 _AGE_OR_GESTATION = re.compile(
     r"[ -]?(?:old|of age|o\b|/o|m\b|f\b|male|female|man\b|woman)|'?s?'? ?(?:of )?(?:gestation|pregnan|ga\b|ega\b)"
     r"| ?(?:and |\+ ?)?\d ?(?:d\b|days?\b|/7)"
 )
-_TIMES = rf"(?:once|twice|thrice|{WHOLE}(?: ?(?:-|to|or) ?{WHOLE})?(?: times| ?x))"
+_TIMES = rf"(?:once|twice|thrice|{WHOLE}(?: ?(?:-|to|or) ?{WHOLE})?(?:{GAP}times| ?x))"
 _TIMES_OPENERS = ["once", "twice", "thrice", INTEGER, *CARDINALS]
 _ADVERBS = {"hourly": "H", "daily": "D", "nightly": "D", "weekly": "W", "monthly": "M", "yearly": "Y"}
 _PARTS_OF_DAY = "(?:morning|evening|night|afternoon)"
-_MERIDIEM = r"(?P<meridiem>[ap])(?:m|\.m\.?)"
+_MERIDIEM = r"(?P<meridiem>[ap])(?:m|\.m\.?|(?<=:\d\d[ap]))"
 
 
 def length_of(found: Match) -> Length:
@@ -61,9 +76,14 @@ def length_of(found: Match) -> Length:
 
 def _duration(found: Match) -> Length | None:
     cue, unit = word_before(found), found["unit"]
-    if _AGE_OR_GESTATION.match(after(found)) or cue in ("age", "aged", "ga", "ega", "gestation", "/"):
+    if _AGE_OR_GESTATION.match(after(found)) or cue in ("age", "aged", "ga", "ega", "gestation"):
         return None
     if found["count"] in ("a", "an") and (len(unit) < 3 or (unit == "day" and cue not in _LENGTH_CUES)):
+        return None
+    # Nobody counts hours in tenths: this is a temperature and then a heart rate.
+    if unit == "hr" and (re.match(r"[ :]+\d", after(found, 4)) or float(length_of(found).most) > 96):
+        return None
+    if unit in ("weeks", "wks", "week", "wk") and cue in ("at", "-") and 18 < length_of(found).most < 43:
         return None
     # A single letter is a unit in "x5d" and "48h", but not in "3D", "4W" or "2 h/o".
     if len(unit) == 1 and (after(found, 1) in ("/", "-", "&") or (unit != "h" and cue not in _LENGTH_CUES)):
@@ -119,7 +139,8 @@ def _military_clock(found: Match) -> Clock | None:
         return None
     stamped = re.search(r"(?:\d[/.-]\d\d(?:\d\d)?|\d{8}|[a-z]{3},? \d{4}),? {1,2}\Z", before(found, 12))
     padded = found[0][0] == "0" and not before(found, 1).strip(" (\n") and not re.match(r"[ -]\d", after(found, 2))
-    return _clock(found) if stamped or padded or found["hours"] or word_before(found) in ("at", "@", "time") else None
+    cued = stamped or padded or found["hours"] or word_before(found) in ("at", "@", "time", "approx", "start", "end")
+    return _clock(found) if cued else None
 
 
 LENGTHS = (
@@ -185,7 +206,21 @@ LENGTHS = (
         rf"(?P<count>{WHOLE})(?:-\d\d?)?[ -](?P<adverb>hourly|weekly|monthly|yearly)",
         _every,
     ),
-    Pattern("bedtime", "at bedtime", ["at"], r"at bedtime", lambda _: Frequency("P1D")),
+    Pattern("bedtime", "at bedtime", ["at"], r"at bedtime|(?<=g )at night", lambda _: Frequency("P1D")),
+    Pattern(
+        "every_weekday",
+        "every Tuesday",
+        ["every", "each"],
+        rf"(?:every|each) {WEEKDAY}",
+        lambda _: Frequency("P1W"),
+    ),
+    Pattern(
+        "days_in",
+        "3 days a week",
+        [INTEGER, *CARDINALS],
+        rf"{WHOLE}(?:-\d)? (?:days|nights|hours)(?: a | per |/){UNIT}",
+        _every,
+    ),
     Pattern(
         "clock",
         "14:30",

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Anchor = Literal["note", "admission", "discharge", "operation", "last_date"]
+Anchor = Literal["note", "admission", "discharge", "operation", "last_date", "birth"]
 # Back, not said, forward.
 Direction = Literal[-1, 0, 1]
 
@@ -51,7 +51,7 @@ class Age(Struct, frozen=True):
 
 
 class Length(Struct, frozen=True):
-    """From `least` to `most` of a unit: Y, M, W, D, H or N for minutes. A `vague` one names no number."""
+    """From `least` to `most` of a unit: Y, M, W, D, H, N for minutes or S. A `vague` one names no number."""
 
     least: float
     most: float
@@ -71,6 +71,7 @@ class CalendarUnit(Struct, frozen=True):
     anchor: Anchor
     unit: str
     steps: int
+    part: str | None = None
 
 
 class Frequency(Struct, frozen=True):

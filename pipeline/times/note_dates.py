@@ -7,16 +7,21 @@ from datetime import date
 from typing import Literal, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from clinseq.pipeline.records import DateOrder, Day, Note, NoteKind, Patient, SourceNote
-from clinseq.pipeline.times.date_order import Dates, settle_order, shown_order
-from clinseq.pipeline.times.headers import Field, note_kind, read_fields, record_numbers
+from clinseq.pipeline.times.date_order import Dates, only_order, settle_order
+from clinseq.pipeline.times.headers import Field, read_fields, record_numbers
 from clinseq.pipeline.times.meanings import CalendarDate
+from clinseq.pipeline.times.note_kinds import note_kind
 from clinseq.pipeline.times.phrases import find_whole_dates
 from clinseq.pipeline.times.placing import whole_day
+from clinseq.pipeline.times.yearless import yearless_date
+
+_Source = Literal["table", "header", "file_name"]
 
 # The fields that may give a note its date, best first.
-_USUAL = ("visit", "note", "performed", "bare", "reported")
+_USUAL = ("visit", "note", "bare", "reported")
 _PREFERENCES: dict[NoteKind, tuple[str, ...]] = {
     "discharge": ("discharged", *_USUAL),
     "pathology": ("reported", "visit", "note", "bare", "signed"),
@@ -26,8 +31,10 @@ _PREFERENCES: dict[NoteKind, tuple[str, ...]] = {
     "ed": (*_USUAL, "admitted"),
 }
 # Near the right day, and so better than none.
-_LAST_RESORTS = ("signed", "discharged", "collected", "received", "admitted")
-_ROLES = {"collected": "performed", "visit": "note", "bare": "note", "reported": "note"}
+_LAST_RESORTS = ("performed", "discharged", "collected", "received", "admitted")
+_ON_WARD = ("hp", "operative", "progress", "discharge")
+_DAYS_TO_TYPE = 21
+_LONG_STAY = 120
 _ORDER_OF_DAY: tuple[NoteKind, ...] = (
     "ed", "clinic", "hp", "radiology", "consult", "operative", "progress", "nursing", "pathology", "other", "letter",
     "discharge",
@@ -35,13 +42,17 @@ _ORDER_OF_DAY: tuple[NoteKind, ...] = (
 
 
 class DatedNotes(Struct, frozen=True):
-    """`roles` holds, by note and offset, what a header calls each of its dates."""
+    """`roles` holds, by note and offset, what a header calls each of its dates.
+
+    `own_orders` names the notes whose own dates show the other order.
+    """
 
     notes: list[Note]
     birth_date: Day | None = None
     date_order: DateOrder = "mdy"
     warnings: tuple[str, ...] = ()
     roles: dict[str, dict[int, str]] = {}
+    own_orders: dict[str, DateOrder] = {}
 
 
 def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
@@ -49,17 +60,32 @@ def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
     sources = sorted(patient.notes, key=lambda note: _natural(note.id))
     found = [_find_dates(source) for source in sources]
     warnings: list[str] = []
+    own_orders: dict[str, DateOrder] = {}
+    table_order = order
     if order is None:
         order, doubt = settle_order(found)
         warnings += [doubt] if doubt else []
-    notes, roles, births = [], {}, {}
-    for source, dates in zip(sources, found, strict=True):
-        note = _date_note(source, dates.fields, _order_of_note(dates, order))
-        notes.append(note)
-        roles[note.id] = {field.start: _role(field) for field in dates.fields if _is_header(field)}
-        today = date.fromisoformat(note.date) if note.date else None
-        born = next((field.written for field in dates.fields if field.name == "birth"), None)
-        if born and (birth := whole_day(born, order, today, ahead=0)):
+        shown = {source.id: only_order(dates.written()) for source, dates in zip(sources, found, strict=True)}
+        own_orders = {note: own for note, own in shown.items() if own and own != order}
+        table_order = only_order(dates.in_table for dates in found if dates.in_table)
+    notes = [
+        _date_note(source, dates, own_orders.get(source.id, order), table_order or order)
+        for source, dates in zip(sources, found, strict=True)
+    ]
+    sure_days = sorted({date.fromisoformat(note.date) for note, sure in notes if note.date and sure})
+    ward_days = sorted({date.fromisoformat(note.date) for note, _ in notes if note.date and note.kind in _ON_WARD})
+    dated, roles, births = [], {}, {}
+    for source, dates, (note, sure) in zip(sources, found, notes, strict=True):
+        own_order = own_orders.get(note.id, order)
+        roles[note.id] = {
+            field.start: _role(field, note, own_order) for field in dates.fields if _is_header(field, note, own_order)
+        }
+        if not sure and (header := yearless_date(dates, own_order, (sure_days, ward_days))):
+            roles[note.id][header[0]] = "note"
+            note = replace(note, date=header[1].isoformat(), date_source="header")
+        dated.append(note)
+        born = next((field.written for field in dates.fields if field.name == "birth" and not field.prose), None)
+        if born and (birth := whole_day(born, own_order, sure_days[-1] if sure_days else None, ahead=0)):
             births[note.id] = birth.isoformat()
         if source.date and source.date.strip() and note.date_source != "table":
             warnings.append(f"{note.id}: the date given for it cannot be read as a day")
@@ -68,8 +94,8 @@ def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
     birth_date = patient.birth_date or next((day for day, _ in Counter(births.values()).most_common(1)), None)
     warnings += _strangers(births, "birth date", birth_date)
     warnings += _other_record_numbers(sources)
-    notes.sort(key=lambda note: (note.date is None, note.date or "", _ORDER_OF_DAY.index(note.kind) * bool(note.date)))
-    return DatedNotes(notes, birth_date, order, tuple(warnings), roles)
+    dated.sort(key=lambda note: (note.date is None, note.date or "", _ORDER_OF_DAY.index(note.kind) * bool(note.date)))
+    return DatedNotes(dated, birth_date, order, tuple(warnings), roles, own_orders)
 
 
 def _natural(name: str) -> tuple[list[tuple[int, str]], str]:
@@ -96,60 +122,78 @@ def _date_in_name(name: str) -> CalendarDate | None:
 
 def _find_dates(source: SourceNote) -> Dates:
     phrases = find_whole_dates(source.text)
-    outside = [written for written in (_first_date(source.date or ""), _date_in_name(source.id)) if written]
-    return Dates(source.text, phrases, read_fields(source.text, phrases), outside)
+    fields = read_fields(source.text, phrases)
+    return Dates(source.text, phrases, fields, _first_date(source.date or ""), _date_in_name(source.id))
 
 
-def _order_of_note(dates: Dates, order: DateOrder) -> DateOrder:
-    """A note from abroad keeps the order that its own dates show."""
-    shown = {shown_order(written) for written in dates.written()} - {None}
-    return (shown.pop() or order) if len(shown) == 1 else order
+def _iso(written: CalendarDate | None, order: DateOrder) -> str | None:
+    day = whole_day(written, order) if written else None
+    return day.isoformat() if day else None
 
 
-def _date_note(source: SourceNote, fields: list[Field], order: DateOrder) -> Note:
+def _date_note(source: SourceNote, dates: Dates, order: DateOrder, table_order: DateOrder) -> tuple[Note, bool]:
+    """The note, and whether its date is a sure one and no last resort."""
     named: dict[str, str] = {}
     told: dict[str, str] = {}
-    for field in fields:
-        if day := whole_day(field.written, order):
-            (told if field.prose else named).setdefault(field.name, day.isoformat())
+    for field in dates.fields:
+        if day := _iso(field.written, order):
+            (told if field.prose else named).setdefault(field.name, day)
     kind = note_kind(source)
-    if kind in ("other", "letter") and "discharged" in named:
+    ends_stay = "discharged" in named and not named.keys() & {"visit", "note", "bare"}
+    if ends_stay and ("admitted" in named or kind in ("other", "letter")):
         kind = "discharge"
     preferred = _PREFERENCES.get(kind, _USUAL)
-
-    def day_of(written: CalendarDate | None) -> str | None:
-        day = whole_day(written, order) if written else None
-        return day.isoformat() if day else None
-
-    choices: list[tuple[str | None, Literal["table", "header", "file_name"]]] = [
-        (day_of(_first_date(source.date or "")), "table"),
-        (told.get("visit") if kind in ("letter", "clinic") and "visit" not in named else None, "header"),
+    sure: list[tuple[str | None, _Source]] = [
+        (_iso(dates.in_table, table_order), "table"),
+        (_visit_of_letter(named, told) if kind in ("letter", "clinic") else None, "header"),
         *((named.get(name), "header") for name in preferred),
-        (day_of(_date_in_name(source.id)), "file_name"),
+        (_iso(dates.in_name, order), "file_name"),
+    ]
+    last_resorts: list[tuple[str | None, _Source]] = [
         (named.get("signed"), "header"),
         *((told.get(name), "header") for name in preferred),
         *((named.get(name), "header") for name in _LAST_RESORTS),
     ]
-    note_date, date_source = next((choice for choice in choices if choice[0]), (None, None))
-    stay = told | named if kind == "discharge" else named
-    return Note(
+    note_date, date_source = next((choice for choice in sure + last_resorts if choice[0]), (None, None))
+    # A sentence may tell of an older stay.
+    recent = {name: day for name, day in told.items() if note_date and 0 <= _days_from(day, note_date) <= _LONG_STAY}
+    stay = recent | named if kind in ("progress", "discharge") else named
+    note = Note(
         id=source.id,
         kind=kind,
         date=note_date,
         date_source=date_source,
         admitted=stay.get("admitted"),
-        discharged=stay.get("discharged"),
+        discharged=(stay if kind == "discharge" else named).get("discharged"),
         performed=named.get("performed") or named.get("collected"),
         text=source.text,
     )
+    return note, any(day for day, _ in sure)
 
 
-def _is_header(field: Field) -> bool:
-    return not field.prose
+def _days_from(first: str, last: str) -> int:
+    return (date.fromisoformat(last) - date.fromisoformat(first)).days
 
 
-def _role(field: Field) -> str:
-    return "clerical" if field.name in ("signed", "received") else _ROLES.get(field.name, field.name)
+def _visit_of_letter(named: dict[str, str], told: dict[str, str]) -> str | None:
+    """A letter that says "I saw her on 3 March" is of that visit, if it was written soon after."""
+    visit, written = told.get("visit"), named.get("note") or named.get("bare")
+    if "visit" in named or visit is None or written is None:
+        return None
+    return visit if 0 <= _days_from(visit, written) <= _DAYS_TO_TYPE else None
+
+
+def _is_header(field: Field, note: Note, order: DateOrder) -> bool:
+    """A date with no name is the header's only if it is the note's date."""
+    return not field.prose and (field.name != "bare" or _iso(field.written, order) == note.date)
+
+
+def _role(field: Field, note: Note, order: DateOrder) -> str:
+    if field.name in ("birth", "admitted", "discharged", "performed"):
+        return field.name
+    if field.name == "collected":
+        return "performed"
+    return "note" if field.name != "clerical" and _iso(field.written, order) == note.date else "clerical"
 
 
 def _strangers(values: dict[str, str], what: str, usual: str | None) -> Iterator[str]:

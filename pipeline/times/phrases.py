@@ -1,17 +1,22 @@
 """Finds the time expressions of a text."""
 
+import re
 from functools import cache
 
+from clinseq.pipeline.times.age_patterns import AGES
 from clinseq.pipeline.times.date_patterns import PARTIAL_DATES, WHOLE_DATES
 from clinseq.pipeline.times.length_patterns import LENGTHS
 from clinseq.pipeline.times.meanings import Phrase
+from clinseq.pipeline.times.named_day_patterns import NAMED_DAYS
 from clinseq.pipeline.times.relative_patterns import RELATIVES
 from clinseq.pipeline.times.scanner import Table, compile_table, scan
 
 __all__ = ["PATTERNS", "Phrase", "find_phrases", "find_whole_dates"]
 
 # Lengths come before partial dates, so that "for 3/12" is three months and "at 2015" a quarter past eight.
-PATTERNS = (*WHOLE_DATES, *RELATIVES, *LENGTHS, *PARTIAL_DATES)
+PATTERNS = (*WHOLE_DATES, *RELATIVES, *AGES, *LENGTHS, *PARTIAL_DATES, *NAMED_DAYS)
+# Every whole date holds one of these.
+_YEAR_LIKE = re.compile(r"\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/. ]?[a-z]{3,9}[-/. ]?\d\d|[a-z]{0,2},? '\d)| '\d\d")
 
 
 @cache
@@ -26,4 +31,4 @@ def find_phrases(text: str) -> list[Phrase]:
 
 def find_whole_dates(text: str) -> list[Phrase]:
     """Only the dates that have a day, a month and a year."""
-    return scan(text, _table(True))
+    return scan(text, _table(True), _YEAR_LIKE)

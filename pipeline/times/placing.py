@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 from clinseq.pipeline.records import Basis, DateOrder, Point
 from clinseq.pipeline.times.calendar import between, day_bounds, point_of
 from clinseq.pipeline.times.meanings import Age, CalendarDate, CalendarUnit, Holiday, Season, Weekday
+from clinseq.pipeline.times.tense import AMONG_PLANS, BACK, FORWARD, NEITHER, WEAKLY_FORWARD
 from clinseq.pipeline.times.words import HOLIDAYS, SEASONS
 
 # Where a part of a month or a year begins and ends, as shares of it.
@@ -19,8 +20,8 @@ _PARTS = {
     "late": _LATE, "end of": _LATE,
 }  # fmt: skip
 _YEAR_STEPS = {"last year": -1, "this year": 0, "next year": 1}
-# A date without a year that lies this near is taken as near, whatever the words around it say.
-_NEAR_DAYS = 45
+# How far ahead a date without a year may lie, by how strongly the words look forward.
+_DAYS_AHEAD = {BACK: 0, NEITHER: 14, AMONG_PLANS: 45, WEAKLY_FORWARD: 190, FORWARD: 320}
 
 
 def full_year(year: int, today: date | None, ahead: int = 10) -> int:
@@ -57,12 +58,21 @@ def _nearest(days: Iterable[date | None], today: date, direction: int) -> date |
     return max((day for day in days if day and day <= today), default=None)
 
 
+def _choose(days: Iterable[date | None], today: date, direction: int, lean: int) -> date | None:
+    """Of the same day in several years: the one that "last" or "next" says, else the past one unless words lean."""
+    days = list(days)
+    if direction:
+        return _nearest(days, today + timedelta(direction), direction)
+    coming = _nearest(days, today, 1)
+    return coming if coming and (coming - today).days <= _DAYS_AHEAD[lean] else _nearest(days, today, -1)
+
+
 def _years_around(today: date) -> range:
     return range(today.year - 1, today.year + 2)
 
 
 def place_date(written: CalendarDate, order: DateOrder, today: date | None, lean: int, ahead: int) -> Point | None:
-    """`lean` is where the words around it look: back (-1), forward (1) or neither."""
+    """`lean` is where the words around it look; `ahead` is as in `full_year`."""
     month, day = _month_and_day(written, order)
     if written.year is not None:
         year = full_year(written.year, today, ahead)
@@ -79,14 +89,7 @@ def place_date(written: CalendarDate, order: DateOrder, today: date | None, lean
         found = _nearest((_day(each.year, each.month, day) for each in months), today, lean)
         return point_of(found.isoformat()) if found else None
     seen_from = today if day else today.replace(day=1)
-    days = [_day(year, month, day or 1) for year in _years_around(today)]
-    past, coming = _nearest(days, seen_from, -1), _nearest(days, seen_from, 1)
-    if written.direction:
-        found = _nearest(days, seen_from + timedelta(written.direction), written.direction)
-    elif lean > 0:
-        found = past if past and (seen_from - past).days <= _NEAR_DAYS else coming
-    else:
-        found = coming if coming and day and not lean and (coming - today).days <= _NEAR_DAYS else past
+    found = _choose((_day(year, month, day or 1) for year in _years_around(today)), seen_from, written.direction, lean)
     if found is None:
         return None
     return point_of(found.isoformat(), "stated") if day else _part_of(found.isoformat()[:7], written.part, "stated")
@@ -104,7 +107,9 @@ def place_weekday(weekday: Weekday, today: date, lean: int) -> Point:
     if (weekday.direction or lean) > 0:
         first = today + timedelta((weekday.index - today.weekday()) % 7 or 7)
     else:
-        first = today - timedelta((today.weekday() - weekday.index) % 7 or -7 * weekday.direction)
+        back = (today.weekday() - weekday.index) % 7
+        # Nobody calls today or yesterday "last Tuesday".
+        first = today - timedelta(back + 7 * (weekday.direction < 0 and back < 2 and weekday.days == 1))
     last = first + timedelta(weekday.days - 1)
     days = between(first, last)
     return days if days.date else Point(str(first.year), days.earliest, days.latest, "computed")
@@ -122,7 +127,7 @@ def place_season(season: Season, today: date | None, lean: int) -> Point | None:
         year = full_year(season.year, today)
     elif today is None:
         return None
-    elif (season.direction or lean) > 0:
+    elif season.direction > 0 or (not season.direction and lean == FORWARD):
         year = next(year for year in range(today.year, today.year + 3) if bounds(year)[0] > today)
     else:
         # "Last spring" is over; "this spring" has begun.
@@ -147,7 +152,7 @@ def place_holiday(holiday: Holiday, today: date | None, lean: int) -> Point | No
     if holiday.year is not None:
         day: date | None = day_in(full_year(holiday.year, today))
     else:
-        day = _nearest(map(day_in, _years_around(today)), today, holiday.direction or lean) if today else None
+        day = _choose(map(day_in, _years_around(today)), today, holiday.direction, lean) if today else None
     if day is None:
         return None
     if holiday.name.endswith((" day", " eve")):
@@ -155,13 +160,12 @@ def place_holiday(holiday: Holiday, today: date | None, lean: int) -> Point | No
     return Point(day.isoformat()[:7], (day - timedelta(6)).isoformat(), (day + timedelta(6)).isoformat(), "computed")
 
 
-def place_age(age: Age, birth: date) -> Point:
-    """One age gives the year of that birthday; a stage of life gives only bounds."""
-    first = birth + relativedelta(years=age.youngest)
-    last = birth + relativedelta(years=age.oldest + 1, days=-1)
-    return Point(
-        str(first.year) if age.youngest == age.oldest else None, first.isoformat(), last.isoformat(), "computed"
-    )
+def place_age(age: Age, born: tuple[date, date]) -> Point:
+    """`born` bounds the day of birth. One age gives the year of that birthday; a stage of life gives only bounds."""
+    first = born[0] + relativedelta(years=age.youngest)
+    last = born[1] + relativedelta(years=age.oldest + 1, days=-1)
+    year = str(born[1].year + age.youngest) if age.youngest == age.oldest else None
+    return Point(year, first.isoformat(), last.isoformat(), "computed")
 
 
 def place_unit(unit: CalendarUnit, anchor: Point) -> Point | None:
@@ -169,9 +173,9 @@ def place_unit(unit: CalendarUnit, anchor: Point) -> Point | None:
         return None
     day = date.fromisoformat(day_bounds(anchor.date)[0])
     if unit.unit == "Y":
-        return point_of(str(day.year + unit.steps))
+        return _part_of(str(day.year + unit.steps), unit.part, "computed")
     if unit.unit == "M":
-        return point_of((day + relativedelta(months=unit.steps)).isoformat()[:7])
+        return _part_of((day + relativedelta(months=unit.steps)).isoformat()[:7], unit.part, "computed")
     day += timedelta(7 * unit.steps)
     # A week begins on Sunday or on Monday.
     first = day - timedelta(day.weekday() + 1)

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 
 from clinseq.pipeline.times.length_patterns import AMOUNT_OPENERS, SHORTHAND, length_of
-from clinseq.pipeline.times.meanings import Age, Anchor, CalendarUnit, Length, Offset
-from clinseq.pipeline.times.scanner import INTEGER, SLASHED, Match, Pattern, after, before, word_before
+from clinseq.pipeline.times.meanings import Anchor, CalendarUnit, Length, Offset
+from clinseq.pipeline.times.scanner import INTEGER, SLASHED, Match, Pattern, word_before
 from clinseq.pipeline.times.words import (
     AMOUNT,
-    DECADES,
     GAP,
-    LIFE_STAGES,
     ORDINAL,
     ORDINALS,
     UNIT,
@@ -32,7 +30,6 @@ _AFTER = r"(?:after|following|post|since|from|into|out from|s/p)"
 _NO_OBJECT = r"(?= ?[,.;:)\r\n]| (?:s?he|they|and|but|with|when|for|at|in|on|by|showed|was|the patient)\b|\Z)"
 _EVENT = rf"{_OWN}(?:(?P<admission>{_ADMISSION})|(?P<discharge>discharge)|(?P<operation>{_OPERATION}))"
 _ORDINAL_OPENERS = [INTEGER, *ORDINALS]
-_PARTS_OF_DECADE = {"early": (0, 4), "mid": (3, 7), "late": (5, 9)}
 
 
 def _days(anchor: Anchor, days: float) -> Offset:
@@ -62,25 +59,10 @@ def _day_after_operation(found: Match) -> Offset:
     return _days("operation", number(found["count"]))
 
 
-def _age(found: Match) -> Age | None:
-    """Only an age at which something happened: "Age 54" and "aged 54" are mostly the present one."""
-    narrated = word_before(found) in ("at", "since", "from", "around", "until", "by", "about", "before", "after")
-    if found[0].startswith("aged") and word_before(found) not in ("man", "woman", "male", "female", "lady", "is", ""):
-        narrated = not before(found, 2).startswith(",")
-    years = int(number(found["count"]))
-    return Age(years, years) if narrated and years < 110 and not after(found).startswith((" mo", " w", " d")) else None
-
-
-def _decade_of_life(found: Match) -> Age:
-    first = DECADES.get(found["decade"]) or int(found["decade"][:2])
-    low, high = _PARTS_OF_DECADE.get(found["part"], (0, 9))
-    return Age(first + low, first + high)
-
-
 def _calendar_unit(found: Match) -> CalendarUnit | None:
     if found["which"] in ("last", "next") and word_before(found) in ("the", "her", "his"):
         return None
-    return CalendarUnit("note", UNITS[found["unit"]], {"last": -1, "next": 1}.get(found["which"], 0))
+    return CalendarUnit("note", UNITS[found["unit"]], {"last": -1, "next": 1}.get(found["which"], 0), found["part"])
 
 
 def _unit_from_last_date(found: Match) -> CalendarUnit:
@@ -100,23 +82,36 @@ RELATIVES = (
     Pattern(
         "yesterday",
         "last night",
-        ["yesterday", "last"],
-        rf"yesterday(?: {_PART_OF_DAY})?|last{GAP}(?:night|evening)",
+        ["yesterday", "yest", "last"],
+        rf"yest(?:erday)?(?: {_PART_OF_DAY})?|last{GAP}(?:night|evening)",
         _fixed("note", -1),
     ),
     Pattern("day_before_yesterday", "day before yesterday", ["day"], "day before yesterday", _fixed("note", -2)),
-    Pattern("tomorrow", "tomorrow morning", ["tomorrow"], rf"tomorrow(?: {_PART_OF_DAY})?", _fixed("note", 1)),
+    Pattern(
+        "tomorrow",
+        "tomorrow morning",
+        ["tomorrow", "tmrw"],
+        rf"(?:tomorrow|tmrw)(?: {_PART_OF_DAY})?",
+        _fixed("note", 1),
+    ),
     Pattern("ago", "three days ago", AMOUNT_OPENERS, rf"{AMOUNT}\.?{GAP}(?:ago|back(?! pain))", _moved("note", -1)),
     Pattern("shorthand_ago", "3/52 ago", [SLASHED, INTEGER], rf"{SHORTHAND} ago", _moved("note", -1)),
     Pattern(
         "long_ago", "years ago", ["years", "months", "weeks", "days", "decades"], rf"{UNIT} ago", _moved("note", -1)
     ),
+    Pattern(
+        "year_ago",
+        "this time last year",
+        ["this"],
+        "this time last year",
+        lambda _: Offset("note", Length(12, 12, "M"), -1),
+    ),
     Pattern("from_now", "2 weeks from now", AMOUNT_OPENERS, rf"{AMOUNT} from (?:now|today)", _moved("note", 1)),
     Pattern(
         "calendar_unit",
         "last month",
-        ["last", "this", "next", "earlier", "later"],
-        rf"(?:earlier |later )?(?P<which>last|this|next){GAP}(?P<unit>week|month|year)",
+        ["last", "this", "next", "earlier", "later", "early", "late"],
+        rf"(?:earlier |later |(?P<part>early|late) )?(?P<which>last|this|next){GAP}(?P<unit>week|month|year|wk|yr)",
         _calendar_unit,
     ),
     Pattern(
@@ -136,9 +131,9 @@ RELATIVES = (
     ),
     Pattern(
         "next_day",
-        "the next day",
+        "the [next day]",
         ["the", "next", "following"],
-        rf"(?:the{GAP})?(?:next|following){GAP}{_PART_OF_DAY}|the day after{_NO_OBJECT}",
+        rf"(?:next|following){GAP}{_PART_OF_DAY}|the day after{_NO_OBJECT}",
         _fixed("last_date", 1),
     ),
     Pattern(
@@ -234,7 +229,7 @@ RELATIVES = (
         "day_postoperative",
         "day 3 post-op",
         ["day", "d"],
-        rf"d(?:ay)?{_NUMBERED} (?:{_POSTOP}|(?:after|post|following) {_OWN}{_OPERATION})",
+        rf"d(?:ay)?{_NUMBERED}{GAP}(?:{_POSTOP}|(?:after|post|following) {_OWN}{_OPERATION})",
         _day_after_operation,
     ),
     Pattern(
@@ -245,39 +240,32 @@ RELATIVES = (
         _day_after_operation,
     ),
     Pattern(
+        "day_of_life",
+        "DOL 3",
+        ["dol", "day"],
+        rf"(?:dol|day of life){_NUMBERED}",
+        lambda found: _days("birth", number(found["count"])),
+    ),
+    Pattern(
+        "transplant_day",
+        "day +39",
+        ["day", "d"],
+        r"d(?:ay)? ?\+(?P<count>\d{1,3})",
+        _day_after_operation,
+    ),
+    Pattern("at_birth", "at birth", ["at"], "at birth", _fixed("birth", 0)),
+    Pattern(
+        "infant_age",
+        "at [four months old]",
+        AMOUNT_OPENERS,
+        rf"(?<=at )(?![^ ]+ y){AMOUNT} (?:old|of age|of life)",
+        _moved("birth", 1),
+    ),
+    Pattern(
         "numbered_day",
         "on [day 4]",
         ["day"],
         rf"(?:(?<=on )|(?<=by )|(?<=until )|(?<=from )|(?<=to ))day{_NUMBERED}(?! of|-\d)",
         _day_of_stay,
     ),
-    Pattern(
-        "age",
-        "at [age 12]",
-        ["age", "aged", "the"],
-        rf"(?:the{GAP})?aged?{GAP}(?:of )?(?P<count>{WHOLE})(?: years)?",
-        _age,
-    ),
-    Pattern(
-        "years_of_age",
-        "at [12 years of age]",
-        AMOUNT_OPENERS,
-        rf"(?P<count>{WHOLE}) (?:years|yrs) (?:of age|old)",
-        _age,
-    ),
-    Pattern(
-        "when_aged",
-        "when she was 12",
-        ["when"],
-        rf"when (?:s?he|i) was (?P<count>{WHOLE})(?: years old|{_NO_OBJECT})",
-        lambda found: Age(int(number(found["count"])), int(number(found["count"]))),
-    ),
-    Pattern(
-        "decade_of_life",
-        "in [her 20s]",
-        ["his", "her", "their"],
-        rf"(?:his|her|their) (?:(?P<part>early|mid|late)[ -])?(?P<decade>[2-9]0'?s|{any_of(DECADES)})",
-        _decade_of_life,
-    ),
-    Pattern("life_stage", "as a child", LIFE_STAGES, any_of(LIFE_STAGES), lambda found: Age(*LIFE_STAGES[found[0]])),
 )

@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+
+from msgspec.structs import replace
 
 from clinseq.pipeline.records import DateOrder, Note, Point, Sentence, Span, TimeExpression
 from clinseq.pipeline.times import placing
-from clinseq.pipeline.times.anchors import Anchors, anchors_of, day, operation_sentences
+from clinseq.pipeline.times.anchors import Anchors, anchors_of, birth_by_age, day, operation_sentences, with_operation
 from clinseq.pipeline.times.calendar import between, iso_duration, move, point_of
 from clinseq.pipeline.times.meanings import (
     Age,
@@ -20,6 +22,7 @@ from clinseq.pipeline.times.meanings import (
     Frequency,
     Holiday,
     Length,
+    Meaning,
     Offset,
     Phrase,
     Season,
@@ -27,24 +30,22 @@ from clinseq.pipeline.times.meanings import (
     Years,
 )
 from clinseq.pipeline.times.note_dates import DatedNotes
-from clinseq.pipeline.times.words import word_list
+from clinseq.pipeline.times.tense import FORWARD, lean_of
 
-_LEANS = dict.fromkeys(word_list("forward"), 1) | dict.fromkeys(word_list("backward"), -1)
-_WORDS = re.compile(r"[a-z/]+")
-_CLAUSE_END = re.compile(r"[.;] |\n\s*[-*\d\n]")
+# How many characters back "two days later" and "two days earlier" may find the date that they count from.
+_REACH_FORWARD, _REACH_BACK = 800, 200
+_ADMISSION_STORY = ("complaint", "present_illness")
 
 
 @dataclass
-class _View:
+class _Reading:
     """What a reader knows on reaching a phrase."""
 
+    note: Note
     order: DateOrder
     birth: date | None
-    today: date | None
-    admission: date | None
-    discharge: date | None
-    operation: date | None
-    last_date: Point | None = None
+    anchors: Anchors
+    last: TimeExpression | None = None
 
 
 def resolve_times(
@@ -56,31 +57,22 @@ def resolve_times(
         by_note.setdefault(sentence.note, []).append(sentence)
     operated = operation_sentences(by_note, operations)
     times: list[TimeExpression] = []
-    views: dict[str, _View] = {}
-    anchors = Anchors()
+    left_by: dict[str, Anchors] = {}
+    earlier = Anchors()
     for note in dated.notes:
-        own = phrases.get(note.id, [])
-        placed = list(_in_sentences(own, by_note.get(note.id, [])))
-        anchors = anchors_of(note, [phrase for phrase, at in placed if not (at and at.copied_from)], anchors)
-        view = _View(
-            dated.date_order,
-            day(dated.birth_date),
-            anchors.today,
-            anchors.admission,
-            anchors.discharge,
-            anchors.operation,
-        )
-        for phrase, at in placed:
-            role = dated.roles.get(note.id, {}).get(phrase.start)
-            origin = views.get(at.copied_from.note) if at and at.copied_from else None
-            time = _resolve(note, phrase, replace(origin, last_date=view.last_date) if origin else view, role)
+        placed = list(_in_sentences(phrases.get(note.id, []), by_note.get(note.id, [])))
+        own = [phrase for phrase, sentence in placed if not (sentence and sentence.copied_from)]
+        order = dated.own_orders.get(note.id, dated.date_order)
+        reading = _Reading(note, order, day(dated.birth_date), anchors_of(note, own, earlier))
+        roles = dated.roles.get(note.id, {})
+        for phrase, sentence in placed:
+            time = _resolve(phrase, sentence, reading, _seen_from(sentence, reading, left_by), roles.get(phrase.start))
             times.append(time)
-            if time.type == "DATE" and time.value and role is None and not isinstance(phrase.meaning, Age):
-                view.last_date = Point(time.value, time.earliest, time.latest)
-                if at and (note.id, at.start) in operated and _may_date_operation(phrase, time, view, anchors):
-                    view.operation = day(time.value)
-        views[note.id] = view
-        anchors = Anchors(anchors.today, anchors.admission, anchors.discharge, view.operation)
+            if time.type == "DATE" and time.role is None and time.pattern != "before_admission":
+                reading.last = time
+                if sentence and (note.id, sentence.start) in operated:
+                    reading.anchors = with_operation(reading.anchors, phrase, time.value)
+        left_by[note.id] = earlier = reading.anchors
     return times
 
 
@@ -91,21 +83,23 @@ def _in_sentences(phrases: list[Phrase], sentences: list[Sentence]) -> Iterator[
         yield phrase, sentences[place] if place >= 0 and phrase.start < sentences[place].end else None
 
 
-def _may_date_operation(phrase: Phrase, time: TimeExpression, view: _View, anchors: Anchors) -> bool:
-    """A drain pulled on POD 2, or on a date after the operation that the notes already know, starts no new count."""
-    found = day(time.value) if time.value and len(time.value) == 10 else None
-    if found is None or (isinstance(phrase.meaning, Offset) and phrase.meaning.anchor in ("operation", "discharge")):
-        return False
-    if view.today and found > view.today:
-        return False
-    known = view.operation
-    if known is None or view.admission and known < view.admission <= found:
-        return True
-    return (found - known).days > 14 or (anchors.operation != known and found < known and (known - found).days < 14)
+def _seen_from(sentence: Sentence | None, reading: _Reading, left_by: Mapping[str, Anchors]) -> Anchors:
+    """Copied words speak from the note where they first stood, and a summary's history from the day of admission."""
+    anchors = reading.anchors
+    if sentence is None:
+        return anchors
+    if sentence.copied_from:
+        return left_by.get(sentence.copied_from.note, anchors)
+    if reading.note.kind == "discharge" and sentence.section in _ADMISSION_STORY and anchors.admission:
+        return replace(anchors, story_day=anchors.admission)
+    return anchors
 
 
-def _resolve(note: Note, phrase: Phrase, view: _View, role: str | None) -> TimeExpression:
-    meaning = phrase.meaning
+def _resolve(
+    phrase: Phrase, sentence: Sentence | None, reading: _Reading, anchors: Anchors, role: str | None
+) -> TimeExpression:
+    note = reading.note
+    meaning = phrase.meaning if role else _in_local_usage(phrase, reading, anchors.today)
     where = note.id, phrase.start, phrase.end, note.text[phrase.start : phrase.end]
     if isinstance(meaning, Length):
         return TimeExpression(*where, "DURATION", iso_duration(meaning), basis="stated", pattern=phrase.pattern)
@@ -113,47 +107,92 @@ def _resolve(note: Note, phrase: Phrase, view: _View, role: str | None) -> TimeE
         return TimeExpression(*where, "SET", meaning.period, basis="stated", pattern=phrase.pattern)
     if isinstance(meaning, Clock):
         return TimeExpression(*where, "TIME", meaning.value, basis="stated", pattern=phrase.pattern)
-    point = _place(meaning, view, note.text, phrase, role) or Point()
+    point = _place(meaning, phrase, sentence, reading, anchors, role) or Point()
     return TimeExpression(*where, "DATE", point.date, point.earliest, point.latest, point.basis, phrase.pattern, role)
 
 
-def _place(meaning: Dated, view: _View, text: str, phrase: Phrase, role: str | None) -> Point | None:
+def _in_local_usage(phrase: Phrase, reading: _Reading, today: date | None) -> Meaning:
+    """Where the day comes first, 5/7 is five days unless a word or the season dates it; 3/18 and Mar 18 are months."""
+    written = phrase.meaning
+    if reading.order != "dmy" or not isinstance(written, CalendarDate):
+        return written
+    first, second = written.month or 0, written.day or 0
+    if phrase.pattern == "month_day" and today and written.year is None:
+        is_year = 0 <= today.year % 100 - second <= 8 and reading.note.text[phrase.end - 1].isdigit()
+        return (
+            CalendarDate(second, first) if is_year and (second + 2000, first) < (today.year, today.month) else written
+        )
+    if phrase.pattern != "numeric_month_day":
+        return written
+    if second > 12:
+        return CalendarDate(second, first)
+    lead = reading.note.text[max(phrase.start - 8, 0) : phrase.start].lower()
+    if second in (7, 12) and written.year is None and not re.search(r"\b(?:on|since|from|until)\s$", lead):
+        in_season = today is not None and (today.month - second) % 12 <= (first > 12 or today.day <= 14)
+        if not in_season:
+            return Length(first, first, "D" if second == 7 else "M")
+    return written
+
+
+def _place(
+    meaning: Dated, phrase: Phrase, sentence: Sentence | None, reading: _Reading, anchors: Anchors, role: str | None
+) -> Point | None:
+    today = anchors.today
     match meaning:
-        case CalendarDate():
-            lean = _lean(text, phrase) if meaning.year is None else 0
-            return placing.place_date(meaning, view.order, view.today, lean, ahead=0 if role == "birth" else 10)
+        case CalendarDate(year=int()):
+            return placing.place_date(meaning, reading.order, today, 0, ahead=0 if role == "birth" else 10)
         case Offset():
-            anchor = _anchor(meaning.anchor, view)
+            anchor = _anchor(meaning.anchor, meaning.sign < 0, phrase, reading, anchors)
             return move(anchor, meaning.length, meaning.sign) if anchor else None
         case CalendarUnit():
-            anchor = _anchor(meaning.anchor, view)
+            anchor = _anchor(meaning.anchor, meaning.steps < 0, phrase, reading, anchors)
             return placing.place_unit(meaning, anchor) if anchor else None
-        case Weekday():
-            return placing.place_weekday(meaning, view.today, _lean(text, phrase)) if view.today else None
-        case Season():
-            return placing.place_season(meaning, view.today, _lean(text, phrase))
-        case Holiday():
-            return placing.place_holiday(meaning, view.today, _lean(text, phrase))
         case Age():
-            return placing.place_age(meaning, view.birth) if view.birth else None
+            born = (reading.birth, reading.birth) if reading.birth else birth_by_age(reading.note)
+            return placing.place_age(meaning, born) if born else None
         case Years():
             return between(date(meaning.first, 1, 1), date(meaning.last, 12, 31), "stated")
+    lean = 0 if role else lean_of(reading.note.text, phrase, sentence)
+    match meaning:
+        case CalendarDate(part="that year"):
+            year = reading.last.value[:4] if reading.last and reading.last.value else None
+            return point_of(f"{year}-{meaning.month:02}") if year else None
+        case CalendarDate(month=None) if (last := reading.last) and phrase.start - last.end <= _REACH_BACK:
+            return placing.place_date(meaning, reading.order, day(last.earliest), FORWARD, ahead=10)
+        case CalendarDate():
+            return placing.place_date(meaning, reading.order, today, lean, ahead=10)
+        case Weekday():
+            today = anchors.story_day or today
+            return placing.place_weekday(meaning, today, lean) if today else None
+        case Season():
+            return placing.place_season(meaning, today, lean)
+        case Holiday():
+            return placing.place_holiday(meaning, today, lean)
 
 
-def _anchor(anchor: Anchor, view: _View) -> Point | None:
-    if anchor == "last_date" and view.last_date:
-        return view.last_date
-    found = {
-        "note": view.today,
-        "admission": view.admission,
-        "discharge": view.discharge,
-        "operation": view.operation,
-        "last_date": view.admission if view.discharge == view.today else view.today,
-    }[anchor]
+def _anchor(anchor: Anchor, looks_back: bool, phrase: Phrase, reading: _Reading, anchors: Anchors) -> Point | None:
+    """With no date before it, "earlier" counts from the visit, and "later" from an admission or from nothing."""
+    summary = reading.note.kind == "discharge"
+    match anchor:
+        case "last_date":
+            last = reading.last
+            since = reading.note.text[max(last.end if last else 0, phrase.start - _REACH_BACK) : phrase.start]
+            from_admission = summary and anchors.admission and "admitted" in since.lower()
+            if (
+                last
+                and not from_admission
+                and phrase.start - last.end <= (_REACH_BACK if looks_back else _REACH_FORWARD)
+            ):
+                return Point(last.value, last.earliest, last.latest)
+            found = anchors.admission if summary else anchors.today if looks_back else None
+        case "note":
+            found = anchors.story_day or anchors.today
+        case "admission":
+            found = anchors.admission or (anchors.today if looks_back and not summary else None)
+        case "discharge":
+            found = anchors.discharge
+        case "operation":
+            found = anchors.operation
+        case "birth":
+            found = reading.birth
     return point_of(found.isoformat()) if found else None
-
-
-def _lean(text: str, phrase: Phrase) -> int:
-    """Where the nearest cue of the clause looks: forward (1), back (-1) or neither."""
-    clause = _CLAUSE_END.split(text[max(phrase.start - 80, 0) : phrase.start].lower())[-1]
-    return next((_LEANS[word] for word in reversed(_WORDS.findall(clause)) if word in _LEANS), 0)

@@ -1,23 +1,27 @@
 """Runs a table of patterns over a text. A word is looked up once, and only the patterns that it can open are tried."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from clinseq.pipeline.times.meanings import Meaning, Phrase
-from clinseq.pipeline.times.words import folded
+from clinseq.pipeline.times.words import AMOUNT, folded
 
 # Openers that stand for any numeral, by what follows its first digits.
 INTEGER, SLASHED, DOTTED, COLON = "0", "/", ".", ":"
 # A numeral is one token, so that nothing starts in the middle of 128/80 and a long run of digits is passed once.
 _TOKEN = re.compile(r"([^\W\d_]+)|\d+(?:([./:])\d+(?:[./:]\d+)*)?")
 _WORD = re.compile(r"[a-z]+(?:/[a-z]\b)?|[^\sa-z:=(),~]")
+_LONGEST_LEAD = 40
 
 Match = re.Match[str]
 
 
 class Pattern(NamedTuple):
-    """`regex` sees folded text. `read` gives None if the words turn out to be no time. `capital`: not in lower case."""
+    """`regex` sees folded text. `read` gives None if the words turn out to be no time. `capital`: as in "Oct".
+
+    `openers` hold every word that a match can begin with. Brackets in the example enclose the phrase.
+    """
 
     name: str
     example: str
@@ -27,7 +31,10 @@ class Pattern(NamedTuple):
     capital: bool = False
 
 
-Table = dict[str, list[tuple[Callable[[str, int], Match | None], Pattern]]]
+_Matcher = Callable[[str, int], Match | None]
+# For each opener: all its patterns, and those left to try where no amount such as "3 days" begins.
+Table = dict[str, tuple[list[tuple[_Matcher, Pattern]], list[tuple[_Matcher, Pattern]]]]
+_AMOUNT = re.compile(AMOUNT, re.ASCII).match
 
 
 def compile_table(patterns: Iterable[Pattern]) -> Table:
@@ -35,23 +42,30 @@ def compile_table(patterns: Iterable[Pattern]) -> Table:
     for pattern in patterns:
         match = re.compile(rf"(?:{pattern.regex})(?:(?![a-z0-9])|(?=t\d\d:?\d\d))", re.ASCII).match
         for opener in dict.fromkeys(re.split(r"(?<=[a-z])[^a-z]", words)[0] for words in pattern.openers):
-            table.setdefault(opener, []).append((match, pattern))
+            every, without = table.setdefault(opener, ([], []))
+            every.append((match, pattern))
+            if not pattern.regex.startswith(AMOUNT):
+                without.append((match, pattern))
     return table
 
 
-def scan(text: str, table: Table) -> list[Phrase]:
-    """The leftmost phrases. Of those that start together the longest wins, then the first in the table."""
+def scan(text: str, table: Table, trigger: re.Pattern[str] | None = None) -> list[Phrase]:
+    """The leftmost phrases. Of those that start together the longest wins, then the first in the table.
+
+    With a `trigger`, only the words just before each of its matches are looked at.
+    """
     lower = folded(text)
     phrases = []
     end = 0
-    for token in _TOKEN.finditer(lower):
-        candidates = table.get(token[1] or token[2] or INTEGER)
-        if candidates is None or (start := token.start()) < end or _is_glued(lower, start):
+    for token in _tokens_near(lower, trigger) if trigger else _TOKEN.finditer(lower):
+        lists = table.get(token[1] or token[2] or INTEGER)
+        if lists is None or (start := token.start()) < end or _is_glued(lower, start):
             continue
+        every, without_amount = lists
         best = None
-        for match, pattern in candidates:
+        for match, pattern in every if len(every) == len(without_amount) or _AMOUNT(lower, start) else without_amount:
             found = match(lower, start)
-            if found is None or found.end() <= end or (pattern.capital and text[start].islower()):
+            if found is None or found.end() <= end or (pattern.capital and not text[start : found.end()].istitle()):
                 continue
             if (meaning := pattern.read(found)) is not None:
                 end = found.end()
@@ -60,6 +74,18 @@ def scan(text: str, table: Table) -> list[Phrase]:
         if best:
             phrases.append(best)
     return phrases
+
+
+def _tokens_near(lower: str, trigger: re.Pattern[str]) -> Iterator[Match]:
+    done = 0
+    for hit in trigger.finditer(lower):
+        if hit.start() >= done:
+            start = lower.rfind(" ", done, max(hit.start() - _LONGEST_LEAD, 0))
+            for token in _TOKEN.finditer(lower, max(start, done)):
+                yield token
+                done = token.end()
+                if done > hit.start():
+                    break
 
 
 def _is_glued(lower: str, start: int) -> bool:

@@ -3,9 +3,16 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from importlib.resources import files
+from typing import Any
 
-_LEXICON = tomllib.loads(files("clinseq.configs").joinpath("lexicons/time_words.toml").read_text("utf-8"))
+from clinseq.pipeline.lexicons import CONFIGS
+
+
+def lexicon(name: str) -> dict[str, Any]:
+    return tomllib.loads((CONFIGS / "lexicons" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+_LEXICON = lexicon("time_words")
 
 
 def word_list(name: str) -> list[str]:
@@ -29,6 +36,7 @@ SEASONS: dict[str, list[int]] = _LEXICON["seasons"]
 HOLIDAYS: dict[str, list[int]] = _LEXICON["holidays"]
 LIFE_STAGES: dict[str, list[int]] = _LEXICON["life_stages"]
 DECADES = _numbered("decades", 20, 10)
+PARTS_OF_DECADE = {"early": (0, 4), "mid": (3, 7), "late": (5, 9)}
 ORDINALS = _numbered("ordinals", 1)
 CARDINALS = _numbered("cardinals", 1) | _numbered("tens", 20, 10)
 _VALUES = CARDINALS | ORDINALS | {"zero": 0, "a": 1, "an": 1}

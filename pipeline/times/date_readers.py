@@ -1,0 +1,161 @@
+"""Turns what a date pattern matched into a date, or tells from its neighbours that it is a score, dose or name."""
+
+import re
+
+from clinseq.pipeline.times.meanings import CalendarDate, Direction, Years
+from clinseq.pipeline.times.scanner import (
+    Match,
+    after,
+    before,
+    word_after,
+    word_before,
+)
+from clinseq.pipeline.times.words import (
+    MONTH,
+    MONTHS,
+    PARTS_OF_DECADE,
+    number,
+    word_list,
+)
+
+_BEFORE_NO_DATE = frozenset(word_list("before_no_date"))
+AFTER_NO_DATE = frozenset(word_list("after_no_date")) | {"%"}
+BEFORE_NO_YEAR = frozenset(word_list("before_no_year")) | set("#$£<>@/+")
+_AFTER_NO_YEAR = frozenset(word_list("after_no_year")) | {"%"}
+DATE_CUES = {"on", "since", "from", "until", "till", "through", "thru", "dated", "by", "date", "starting", "started"}
+MONTH_CUES = DATE_CUES | {"in", "of", "during", "for", "to", "and", "around", "before", "after", "between", "-"}
+_EVENT_CUES = frozenset(word_list("before_date"))
+_SCORE_VERBS = frozenset(word_list("score_verbs"))
+_ACUITY = re.compile(r"\b(?:va|acuit\w+|vision)\b|\b[rl]e? +\||\| +(?:right|left|[rl]e)\b")
+_DIRECTIONS: dict[str | None, Direction] = {"last": -1, "this past": -1, "next": 1, "this coming": 1}
+# What scores, grades and fractions are out of.
+_SCALES = {2, 3, 4, 5, 6, 10, 15, 30}
+_LONGEST_MONTH = (0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
+CENTURY = r"(?:19|20)\d\d"
+TO = r"(?: ?- ?| to | through | and | until )"
+_RANGE_START = re.compile(rf"(?:\b{MONTH}\.? |(?<![\d/])(?P<numeral>\d\d?)/)(?P<day>\d\d?)(?:st|nd|rd|th)?{TO}\Z")
+
+
+def year_of(found: Match) -> int | None:
+    year = found.groupdict().get("year")
+    return int(year.lstrip("'")) if year else None
+
+
+def direction_of(found: Match) -> Direction:
+    return _DIRECTIONS.get(found.groupdict().get("which"), 0)
+
+
+def is_day(month: int, day: int) -> bool:
+    return 1 <= month <= 12 and 1 <= day <= _LONGEST_MONTH[month]
+
+
+def read_date(found: Match) -> CalendarDate | None:
+    groups = found.groupdict()
+    name = groups.get("month")
+    month = None if name is None else MONTHS.get(name) or int(name)
+    day = int(number(groups["day"])) if groups.get("day") else None
+    if not is_day(1 if month is None else month, 1 if day is None else day):
+        return None
+    return CalendarDate(year_of(found), month, day, part=groups.get("part"), direction=direction_of(found))
+
+
+def read_numeric(found: Match) -> CalendarDate | None:
+    first, second = int(found["first"]), int(found["second"])
+    if is_day(first, second) or is_day(second, first):
+        return CalendarDate(year_of(found), first, second, numeric=True)
+    return None
+
+
+def read_numeric_date(found: Match) -> CalendarDate | None:
+    if len(found["year"]) == 2 and (
+        word_after(found) in ("mg", "mcg", "cm", "mm", "%")
+        or word_before(found) in ("apgar", "apgars", "version", "v", "gcs", "settings")
+    ):
+        return None
+    return read_numeric(found)
+
+
+def read_month_and_day(found: Match) -> CalendarDate | None:
+    """7/10 is a date only where words say so; 3/14 is one unless they say otherwise."""
+    cue, following = word_before(found), word_after(found)
+    if cue in _BEFORE_NO_DATE or (following in AFTER_NO_DATE and cue != "on"):
+        return None
+    first, second = int(found["first"]), int(found["second"])
+    padded = found["first"][0] == "0" or found["second"][0] == "0"
+    if first == 6 and _ACUITY.search(before(found, 24) + " | " + after(found, 7)) and cue not in DATE_CUES:
+        return None
+    if first <= second and second in _SCALES and not padded:
+        opens_entry = not cue and after(found, 2).startswith((":", " -"))
+        in_range = re.match(rf"{TO}\d\d?/(?!{second}\b)\d", after(found)) or re.search(
+            rf"\d/(?!{second}\b)\d\d?{TO}\Z", before(found)
+        )
+        scored = second == 10 and cue == "from" and re.match(r"(?: down)? to \d\d?/10", after(found))
+        if scored or not (cue in DATE_CUES or opens_entry or in_range or _follows_event(found, cue)):
+            return None
+    return None if found[0] in ("24/7", "20/20") and cue != "on" else read_numeric(found)
+
+
+def _follows_event(found: Match, cue: str) -> bool:
+    """As in "admitted 1/6" and "CT 3/5"."""
+    return cue in _EVENT_CUES or (cue.endswith("ed") and cue not in _SCORE_VERBS) or found[0][0].isalpha()
+
+
+def read_month_and_short_year(found: Match) -> CalendarDate | None:
+    cue = word_before(found)
+    no_day = int(found["year"]) > 31 and (cue == "since" or found["month"][0] == "0")
+    plain = cue == "in" and int(found["year"]) not in _SCALES | {7, 12, 52}
+    return read_date(found) if (no_day or plain) and word_after(found) not in AFTER_NO_DATE else None
+
+
+def read_month_alone(found: Match) -> CalendarDate | None:
+    """May, MAR, OCT and dec are months only after a preposition, and April and June are names after a title."""
+    cue = word_before(found)
+    if found["month"] in ("may", "mar", "oct", "dec", "jan", "sep"):
+        plain = cue in MONTH_CUES - {"on", "by", "and", "to", "-", "for", "of"}
+    else:
+        plain = cue not in (".", "mrs", "ms", "miss", "dear", "daughter", "wife", "sister", "name", "patient")
+    return read_date(found) if plain else None
+
+
+def read_capital_month(found: Match) -> CalendarDate | None:
+    """Within a sentence, a capital makes "Oct" a month."""
+    return read_date(found) if word_before(found).isalpha() and word_after(found) not in ("be", "have") else None
+
+
+def read_year_alone(found: Match) -> CalendarDate | None:
+    cue = word_before(found)
+    if cue in BEFORE_NO_YEAR or (word_after(found) in _AFTER_NO_YEAR and cue not in ("in", "since")):
+        return None
+    # Part of a telephone or accession number, or a clock time after a date.
+    if re.search(r"(?:[a-z]|(?<!\d)\d{1,3}|(?<!19|20)\d\d)-\Z|\d[/-]\d\d(?:\d\d)? \Z", before(found, 8)):
+        return None
+    return read_date(found) if 1920 <= int(found["year"]) < 2060 else None
+
+
+def read_range_end(found: Match) -> CalendarDate | None:
+    start = _RANGE_START.search(before(found, 26))
+    if start is None or (start["numeral"] and before(found, 1) != "-"):
+        return None
+    month, day = MONTHS.get(start["month"]) or int(start["numeral"]), int(number(found["day"]))
+    if start["numeral"] and int(start["day"]) in _SCALES:
+        return None
+    return CalendarDate(year_of(found), month, day) if is_day(month, day) and day > int(start["day"]) else None
+
+
+def read_year_range_end(found: Match) -> CalendarDate | None:
+    start = re.search(rf"(?<![\d-])({CENTURY})-\Z", before(found, 6))
+    if start is None or int(found[0]) <= int(start[1]) % 100:
+        return None
+    return CalendarDate(int(start[1][:2] + found[0]))
+
+
+def read_iso_month(found: Match) -> CalendarDate | None:
+    """2009-11 is more likely three years than a month."""
+    return None if 0 < int(found["month"]) - int(found["year"]) % 100 <= 3 else read_date(found)
+
+
+def read_decade(found: Match) -> Years:
+    first = int(found["decade"])
+    low, high = PARTS_OF_DECADE.get(found["part"], (0, 9))
+    return Years(first + low, first + high)

@@ -1,0 +1,78 @@
+"""Patterns for seasons, holidays and weekdays."""
+
+from clinseq.pipeline.times.date_patterns import PART, PART_WORDS, WHICH, WHICH_WORDS, YEAR
+from clinseq.pipeline.times.date_readers import DATE_CUES, MONTH_CUES, direction_of, year_of
+from clinseq.pipeline.times.meanings import Holiday, Season, Weekday
+from clinseq.pipeline.times.scanner import Match, Pattern, word_after, word_before
+from clinseq.pipeline.times.words import GAP, HOLIDAYS, SEASONS, WEEKDAY, WEEKDAYS, any_of
+
+_FULL_WEEKDAYS = [name for name in WEEKDAYS if name.endswith("day")]
+
+
+def _season(found: Match) -> Season | None:
+    """A fall is mostly an accident."""
+    if found["season"] == "fall" and not found["year"]:
+        if found["which"] and word_before(found) in ("her", "his", "the", "their", "of", "from", "after"):
+            return None
+        if not found["which"] and not found["part"] and not (found[0].startswith("the") and word_before(found) == "in"):
+            return None
+    elif not (
+        found["which"]
+        or found["year"]
+        or found["part"]
+        or found[0].startswith("the")
+        or word_before(found) in MONTH_CUES
+    ):
+        return None
+    return Season(found["season"], year_of(found), direction_of(found))
+
+
+def _weekday(found: Match) -> Weekday:
+    return Weekday(WEEKDAYS[found["weekday"]], direction_of(found))
+
+
+def _short_weekday(found: Match) -> Weekday | None:
+    """Sat, Sun, Wed and Mon are words too."""
+    if found[0] in ("sat", "sun", "wed") and word_before(found) not in DATE_CUES:
+        return None
+    return None if word_after(found) in ("/", "exposure", "up") or word_before(found) == "/" else _weekday(found)
+
+
+NAMED_DAYS = (
+    Pattern(
+        "season",
+        "last spring",
+        [*SEASONS, *WHICH_WORDS, *PART_WORDS, "the"],
+        rf"(?:{WHICH}{GAP}|{PART}|the )?(?P<season>{any_of(SEASONS)})(?:(?: of)?{GAP}{YEAR})?",
+        _season,
+    ),
+    Pattern(
+        "holiday",
+        "Thanksgiving 2019",
+        [*HOLIDAYS, *WHICH_WORDS],
+        rf"(?:{WHICH} )?(?P<holiday>{any_of(HOLIDAYS)})(?: {YEAR})?(?! disease| factor| tree)",
+        lambda found: Holiday(found["holiday"], year_of(found), direction_of(found)),
+    ),
+    Pattern(
+        "weekday",
+        "last Monday night",
+        [*_FULL_WEEKDAYS, *WHICH_WORDS],
+        rf"(?:{WHICH}{GAP})?(?P<weekday>{any_of(_FULL_WEEKDAYS)})(?: (?:morning|afternoon|evening|night))?",
+        _weekday,
+    ),
+    Pattern(
+        "short_weekday",
+        "since [Tues]",
+        WEEKDAYS,
+        rf"(?P<weekday>{WEEKDAY})(?![/-]| ?\d)",
+        _short_weekday,
+        capital=True,
+    ),
+    Pattern(
+        "weekend",
+        "last weekend",
+        [*WHICH_WORDS, "the"],
+        rf"(?:{WHICH}|the) weekend",
+        lambda found: Weekday(5, direction_of(found), days=2),
+    ),
+)

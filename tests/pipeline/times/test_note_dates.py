@@ -1,0 +1,89 @@
+import pytest
+
+from clinseq.pipeline.records import Patient, SourceNote
+from clinseq.pipeline.times.note_dates import date_notes
+
+
+def dated(*texts, order=None):
+    return date_notes(Patient("p", tuple(SourceNote(f"{n}.txt", text) for n, text in enumerate(texts))), order)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "DOB: 04/01/1960\nPrinted: 12/30/2021\nVisit date: 03/14/2021",
+        "Typed: 20 March 2021   Clinic: 14 March 2021",
+        "Principal Date.........20210314 1045\nPatient DOB............04/01/1960",
+        "Elm Practice\nMr Tom REED   17-Apr-1971\n14-Mar-2021 09:12",
+        "Elm Clinic\n\nMarch 14, 2021\n\nDear Dr. Ash,",
+        "Date of service:\n3/14/21",
+        "Name | DOB | Visit date\nAnn | 4/1/1960 | 3/14/2021",
+        "Admitted: 3/10/21   Discharged: 3/14/21",
+        "Discharge summary\nDates of stay: 3/10/21 - 3/14/21",
+        "PATHOLOGY REPORT\nCollected: 3/10/21  Received: 3/11/21  Reported: 3/14/21",
+        "OPERATIVE REPORT\nDictated: 3/15/21\nSurgery date 3/14/21, start 09:52",
+        "Last visit: 1/20/21\nDOS 031421",
+        "Progress note  Sun 3/14  (adm 3/9/21)",
+        "Doing well.\n\nElectronically signed by A. Ash, MD on 3/14/2021 10:02",
+    ],
+)
+def test_header(header):
+    note = dated(header + "\n").notes[0]
+    assert (note.date, note.date_source) == ("2021-03-14", "header")
+
+
+def test_history_and_birth_do_not_date_a_note():
+    result = dated("DOB: 4/21/60\nPrinted 3/20/2021\nMRI on 2/20/21 followed a mammogram on 2/3/21.")
+    assert (result.notes[0].date, result.birth_date) == (None, "1960-04-21")
+    assert result.warnings == ("0.txt: no date found in its header or name; give one with --note-dates",)
+
+
+def test_table_then_header_then_file_name():
+    notes = (
+        SourceNote("a_2020-01-01.txt", "Date: 2/20/2020", "2020-03-01T10:00:00Z"),
+        SourceNote("b_2020-01-01.txt", "Date: 2/20/2020", "soon"),
+        SourceNote("c_2020_01_01.txt", "Well."),
+    )
+    result = date_notes(Patient("p", notes), None)
+    assert [(note.date, note.date_source) for note in result.notes] == [
+        ("2020-01-01", "file_name"),
+        ("2020-02-20", "header"),
+        ("2020-03-01", "table"),
+    ]
+    assert result.warnings == ("b_2020-01-01.txt: the date given for it cannot be read as a day",)
+
+
+def test_ties_follow_the_day_and_then_the_names():
+    titles = {"a": "Discharge summary", "doc10": "Progress note", "doc2": "Progress note", "z": "ED note"}
+    notes = tuple(SourceNote(name, "", "2021-03-14", title) for name, title in titles.items())
+    for given in (notes, notes[::-1]):
+        assert [note.id for note in date_notes(Patient("p", given), None).notes] == ["z", "doc2", "doc10", "a"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Seen: 06/05/2021", "Seen: 28/01/2021"),
+        ("Seen: Thursday 06/05/2021",),
+        ("Seen: 06/05/2021", "Date: 6 May 2021"),
+        ("Admitted: 03/05/2021  Discharged: 06/05/2021",),
+    ],
+)
+def test_day_first_is_settled(texts):
+    result = dated(*texts)
+    assert (result.date_order, result.notes[-1].date, result.warnings) == ("dmy", "2021-05-06", ())
+
+
+def test_an_unsettled_order_is_warned_of_unless_given():
+    assert "--date-order" in dated("Seen: 06/05/2021").warnings[0]
+    assert dated("Seen: 06/05/2021", order="dmy").warnings == ()
+
+
+def test_notes_of_two_people_are_warned_of_without_quoting():
+    own = "DOB: 4/21/1960  MRN: 5551\nDate: 3/14/2021"
+    warnings = dated(own, own, "DOB: 7/22/1971  MRN: 8882\nDate: 3/15/2021").warnings
+    assert [warning.split(" differs")[0] for warning in warnings] == [
+        "2.txt: the birth date",
+        "2.txt: the record number",
+    ]
+    assert not any("1971" in warning or "8882" in warning for warning in warnings)

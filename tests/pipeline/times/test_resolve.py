@@ -1,0 +1,96 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clinseq.pipeline.records import Patient, Sentence, SourceNote, Span
+from clinseq.pipeline.times.note_dates import date_notes
+from clinseq.pipeline.times.phrases import PATTERNS, find_phrases
+from clinseq.pipeline.times.resolve import resolve_times
+
+
+def resolved(*notes, order="mdy", birth="1960-04-01", copied_from=None):
+    sources = tuple(SourceNote(str(number), text, day) for number, (day, text) in enumerate(notes))
+    dated = date_notes(Patient("p", sources, birth), order)
+    sentences = [
+        Sentence(note.id, *found.span(), "none", [], [], copied_from if note.id == "1" else None)
+        for note in dated.notes
+        for found in re.finditer(r"[^.]+", note.text)
+    ]
+    operations = [
+        Span(note.id, *each.span()) for note in dated.notes for each in re.finditer("ectomy|drain", note.text)
+    ]
+    return resolve_times(dated, {note.id: find_phrases(note.text) for note in dated.notes}, sentences, operations)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Fever began three days ago, cough x 5 days.", ["2021-03-14", "P5D"]),
+        ("Syncope on Monday; will see her on Friday.", ["2021-03-15", "2021-03-19"]),
+        ("Echo on 12/28. Hernia repair in November.", ["2020-12-28", "2020-11"]),
+        ("MRI is scheduled for 6/2.", ["2021-06-02"]),
+        ("It will be discussed on March 19.", ["2021-03-19"]),
+        ("CABG 2015, hernia '98.", ["2015", "1998"]),
+        ("Febrile March 3-5, 2019. Smoked 2015-2018.", ["2019-03-03", "2019-03-05", "2015", "2018"]),
+        ("Shingles last month, cataract two years ago.", ["2021-02", "2019"]),
+        (
+            "Stroke on June 2, 2019. Four days later a fit, and the next day another.",
+            ["2019-06-02", "2019-06-06", "2019-06-07"],
+        ),
+        ("Two days later he fell.", [None]),
+        ("Colectomy on 3/4/2021. A drain on 3/6/2021. Ileus on POD 3.", ["2021-03-04", "2021-03-06", "2021-03-07"]),
+        ("Mumps at age 12, asthma as a child.", ["1972", None]),
+        ("Fell last summer and at Thanksgiving.", ["2020", "2020-11"]),
+        ("Take it twice daily at 8 pm for 3/52.", ["PT12H", "T20:00", "P3W"]),
+    ],
+)
+def test_values(text, values):
+    assert [time.value for time in resolved(("2021-03-17", text))] == values
+
+
+def test_a_stay():
+    text = "Admission date: 03/10/2021\nDischarge date: 03/18/2021\n\nIll two days before admission. Scoped on HD 3."
+    assert [(time.value, time.role, time.basis) for time in resolved((None, text))] == [
+        ("2021-03-10", "admitted", "stated"),
+        ("2021-03-18", "discharged", "stated"),
+        ("2021-03-08", None, "computed"),
+        ("2021-03-12", None, "computed"),
+    ]
+
+
+def test_an_earlier_count_of_days_dates_the_operation():
+    assert resolved(("2021-03-17", "POD 3, well."), ("2021-03-20", "Fever on POD 5."))[-1].value == "2021-03-19"
+
+
+def test_copied_words_keep_their_first_day():
+    notes = ("2021-03-17", "Fell yesterday."), ("2021-03-20", "Fell yesterday.")
+    assert [time.value for time in resolved(*notes, copied_from=Span("0", 0, 14))] == ["2021-03-16", "2021-03-16"]
+
+
+def test_day_first_shorthand():
+    times = resolved(("2021-03-17", "Cough 5/7. Seen on 4/12. Stent Nov 19."), order="dmy")
+    assert [time.value for time in times] == ["P5D", "2020-12-04", "2019-11"]
+
+
+def test_an_age_without_a_birth_date_counts_from_the_present_age():
+    (time,) = resolved(("2021-03-17", "A 40-year-old with mumps at age 12."), birth=None)
+    assert (time.value, time.earliest, time.latest) == ("1993", "1992-03-18", "1994-03-16")
+
+
+def test_an_undated_note_keeps_only_stated_dates():
+    assert [time.value for time in resolved((None, "Nausea since yesterday. Hernia in 2004."))] == [None, "2004"]
+
+
+EXAMPLES = [re.sub(r"[\[\]]", "", pattern.example) for pattern in PATTERNS]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.dates().map(str), st.lists(st.sampled_from(EXAMPLES), max_size=8), st.sampled_from(["mdy", "dmy"]))
+def test_a_value_lies_within_its_bounds(day, examples, order):
+    for time in resolved(("20" + day[2:], ", ".join(examples)), order=order):
+        if time.type == "DATE" and time.value:
+            size = len(time.value)
+            assert time.earliest <= time.latest
+            assert time.earliest[:size] <= time.value <= time.latest[:size]
