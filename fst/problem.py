@@ -3,6 +3,7 @@
 An *item* is one note's entry for an event. Its *endpoints* are numbered `2 * item` (start) and `2 * item + 1` (stop).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+# From each item's event to the earliest and latest days [events, 2] of each event's start and stop.
+Dating = Callable[[Ints], tuple[Floats, Floats]]
 
 
 class TooLongError(Exception):

@@ -8,7 +8,7 @@ from clinseq.fst.bounds import event_bounds, home_gaps, legal_gaps, legalise, li
 from clinseq.fst.evidence import Evidence, sigmoid
 from clinseq.fst.merging import honour_reviewer, merge_margin
 from clinseq.fst.polish import Graph, first_nodes, order_graph, place_confidence, polish
-from clinseq.fst.problem import Alignment, Floats, Ints
+from clinseq.fst.problem import Alignment, Dating, Floats, Ints
 from clinseq.fst.settings import Settings
 
 
@@ -25,11 +25,11 @@ class Draft:
     polish_starts: bool = False
 
 
-def finish(draft: Draft, evidence: Evidence, settings: Settings) -> Alignment:
+def finish(draft: Draft, evidence: Evidence, settings: Settings, dating: Dating | None = None) -> Alignment:
     problem = evidence.problem
     _, founder, event = np.unique(honour_reviewer(evidence, draft.event), return_index=True, return_inverse=True)
     count = len(founder)
-    low, high = event_bounds(problem, event)
+    low, high = dating(event) if dating else event_bounds(problem, event)
     # The nodes to order are all starts, then the stops of events that some note says lasted.
     lasting_items = np.flatnonzero(evidence.lasting)
     lasting, first_stop = np.unique(event[lasting_items], return_index=True)

@@ -1,7 +1,7 @@
 """A mention in its surroundings, as named features. The attribute and date models both read these."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
@@ -59,20 +59,23 @@ def relation_to_note(time: TimeExpression, day: str | None) -> str:
 
 
 def contexts(
-    sentences: Mapping[str, Sequence[Wording]], mentions: Sequence[Found], times: Sequence[TimeExpression]
-) -> list[Context]:
-    """Mentions must be in the order of notes and offsets."""
+    sentences: Mapping[str, Sequence[Wording]], mentions: Sequence[Found], times: Sequence[TimeExpression], batch: int
+) -> Iterator[list[Context]]:
+    """Lists of about `batch` contexts. Mentions must be in the order of notes and offsets."""
     in_sentence: dict[tuple[str, int], tuple[list[Found], list[TimeExpression]]] = {}
     for found in mentions:
         in_sentence.setdefault((found.note, sentence_at(sentences[found.note], found.start)), ([], []))[0].append(found)
     for time in times:
-        if both := in_sentence.get((time.note, sentence_at(sentences[time.note], time.start))):
+        if sentences[time.note] and (both := in_sentence.get((time.note, sentence_at(sentences[time.note], time.start)))):
             both[1].append(time)
-    return [
-        context
-        for (note, number), both in in_sentence.items()
-        for context in _sentence_contexts(sentences[note], number, *both)
-    ]
+    described: list[Context] = []
+    for (note, number), (own_mentions, own_times) in in_sentence.items():
+        described += _sentence_contexts(sentences[note], number, own_mentions, own_times)
+        if len(described) >= batch:
+            yield described
+            described = []
+    if described:
+        yield described
 
 
 def _sentence_contexts(

@@ -1,11 +1,12 @@
 """Text that was copied forward from an earlier note."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
 
-from clinseq.pipeline.records import Note, Sentence, Span
+from clinseq.pipeline.records import Mention, Note, Sentence, Span
 
 # Fewer words than this are often written twice by chance: "CT of the abdomen was performed today."
 _MIN_WORDS = 9
@@ -29,3 +30,18 @@ def mark_copies(notes: Sequence[Note], sentences: Sequence[Sentence]) -> list[Se
             copied = repeated and sum(length for _, _, length in run) >= _MIN_WORDS
             marked += [replace(sentence, copied_from=source) if copied else sentence for sentence, source, _ in run]
     return marked
+
+
+def copied_mentions(sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> set[str]:
+    """The ids of the mentions that stand in copied text."""
+    copies: dict[str, list[Sentence]] = {}
+    for sentence in sentences:
+        if sentence.copied_from:
+            copies.setdefault(sentence.note, []).append(sentence)
+    copied = set()
+    for mention in mentions:
+        of_note = copies.get(mention.note, [])
+        place = bisect_right(of_note, mention.start, key=lambda sentence: sentence.start)
+        if place and mention.start < of_note[place - 1].end:
+            copied.add(mention.id)
+    return copied

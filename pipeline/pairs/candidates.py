@@ -1,0 +1,69 @@
+"""The few pairs worth scoring. Each row meets a bounded number of earlier rows, so the work is linear."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clinseq.pipeline.maxent import Floats, Ints
+from clinseq.pipeline.pairs.traits import Traits, bounds, flag
+
+_ROWS_AT_ONCE = 256
+_RECENT = 320
+_KEPT_OF_A_CONCEPT = 4
+_MIN_LIKENESS = 0.5
+_TYPES = 5
+
+
+def _windows(count: int) -> Iterator[tuple[Ints, Ints]]:
+    """Some rows, and the recent rows that they may meet."""
+    for first in range(0, count, _ROWS_AT_ONCE):
+        last = min(first + _ROWS_AT_ONCE, count)
+        yield np.arange(first, last), np.arange(max(first - _RECENT, 0), last)
+
+
+def _best(merit: Floats, rows: Ints, pool: Ints, most: int, at_least: float) -> Ints:
+    """For each row in turn its best partners, best first, as (earlier, later)."""
+    columns = np.argsort(-merit, axis=1, kind="stable")[:, :most]
+    row, place = np.nonzero(np.take_along_axis(merit, columns, axis=1) >= at_least)
+    return np.column_stack([pool[columns[row, place]], rows[row]])
+
+
+def alike_pairs(traits: Traits, within_note: bool, most: int) -> Ints:
+    """Pairs that may be one event: alike in meaning, and recent or of the same concept."""
+    numbering: dict[str, int] = {}
+    names = [sorted(bags.concepts) for bags in traits.bags]
+    concepts = np.array([[numbering.setdefault(each[end], len(numbering)) for end in (0, -1)] for each in names])
+    types, vague, start = traits.flags[:, :_TYPES], flag(traits, "vague"), traits.guesses[:, 0, 0]
+    # By concept, and by concept and start, the latest rows that have left the window.
+    far: dict[tuple[str, float], list[int]] = {}
+    indexed = 0
+    pairs = []
+    for rows, pool in _windows(len(names)):
+        for row in range(indexed, pool[0]):
+            for key in {(name, day) for name in names[row] for day in (0, start[row])}:
+                far[key] = [*far.get(key, [])[1 - _KEPT_OF_A_CONCEPT :], row]
+        indexed = pool[0]
+        if far:
+            keys = {(name, day) for row in rows for name in names[row] for day in (0, start[row])}
+            pool = np.union1d(pool, np.array([row for key in keys for row in far.get(key, ())], np.intp))
+        ours, theirs = concepts[rows, None], concepts[None, pool]
+        same = (ours == theirs).any(axis=2) | (ours == theirs[..., ::-1]).any(axis=2)
+        distance = rows[:, None] - pool
+        likeness = traits.meaning[rows] @ traits.meaning[pool].T + 0.6 * same
+        likeness += (types[rows] @ types[pool].T) * (0.2 + 0.2 * np.maximum(vague[rows, None], vague[pool]))
+        likeness += 0.2 * ((start[rows, None] == start[pool]) & (start[pool] > 0)) + 0.5 / np.maximum(distance + 2, 3)
+        allowed = (distance > 0) & ((traits.note[rows, None] == traits.note[pool]) == within_note)
+        pairs.append(_best(np.where(allowed, likeness, -1), rows, pool, most, _MIN_LIKENESS))
+    return np.concatenate(pairs)
+
+
+def contemporary_pairs(traits: Traits, most: int) -> Ints:
+    """Dated items of different notes that their dates leave unordered."""
+    earliest, latest = bounds(traits.starts).T
+    trust = np.where(np.isfinite(earliest), traits.guesses[:, 0, 2], 0)
+    pairs = []
+    for rows, pool in _windows(len(trust)):
+        overlap = (earliest[rows, None] <= latest[pool]) & (earliest[pool] <= latest[rows, None])
+        allowed = overlap & (traits.note[rows, None] > traits.note[pool])
+        pairs.append(_best(allowed * trust[rows, None] * trust[pool], rows, pool, most, 0.01))
+    return np.concatenate(pairs)

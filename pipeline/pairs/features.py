@@ -1,0 +1,148 @@
+"""Features of pairs (a, b), where a stands before b in the record."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinseq.pipeline.events.cues import cue_kinds
+from clinseq.pipeline.maxent import Floats, Ints, Maxent
+from clinseq.pipeline.pairs.traits import Bags, Days, Traits, bounds, flag
+
+_Column = NDArray[Any]
+_DAY_STEPS = (0, 3, 14, 60, 200)
+
+
+@dataclass(frozen=True)
+class PairFeatures:
+    """A pair's features are a's row of `own`, b's row, and its row of `joint`."""
+
+    pairs: Ints
+    own: Floats
+    joint: Floats
+
+    def spelled_out(self) -> Floats:
+        return np.hstack([self.own[self.pairs[:, 0]], self.own[self.pairs[:, 1]], self.joint])
+
+    def scores(self, model: Maxent) -> Floats:
+        as_a, as_b, jointly = np.split(model.numeric, [self.own.shape[1], 2 * self.own.shape[1]])
+        a, b = self.pairs.T
+        return model.scores((self.own @ as_a)[a] + (self.own @ as_b)[b] + self.joint @ jointly)
+
+
+def _stack(columns: list[_Column]) -> Floats:
+    return np.nan_to_num(np.array(columns, np.float32).T, nan=0, posinf=3, neginf=-3)
+
+
+def _squash(days: Days) -> Days:
+    return np.asarray(np.sign(days) * np.log1p(np.abs(days)) / 4)
+
+
+def _own(traits: Traits) -> Floats:
+    earliest, _, trust = traits.guesses[:, 0].T
+    age = np.where(trust > 0, traits.day - earliest, np.nan)
+    seen: set[str] = set()
+    is_new = []
+    for bags in traits.bags:
+        is_new.append(seen.isdisjoint(bags.concepts))
+        seen |= bags.concepts
+    columns = [trust, traits.guesses[:, :, 2].sum(axis=1).clip(0, 1), _squash(age), trust * (age == 0), np.array(is_new)]
+    columns += [trust * (earliest == traits.admitted), np.isnan(traits.day), np.log([len(g) for g in traits.groups])]
+    columns.append(np.array([max(mention.presence for mention in group) for group in traits.groups]))
+    columns.append(np.array([place.wording.sentence.start / len(place.wording.note.text) for place in traits.places]))
+    return np.hstack([traits.flags, _stack(columns)])
+
+
+def _dates(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
+    (low_a, high_a, trust_a), (low_b, high_b, trust_b) = traits.guesses[a].T[:, :, None], traits.guesses[b].T[:, None]
+    both = trust_a * trust_b
+    cases = (high_a < low_b, high_b < low_a, (low_a <= high_b) & (low_b <= high_a), (low_a == low_b) & (high_a == high_b))
+    columns: list[_Column] = [(both * case).sum(axis=(0, 1)).clip(0, 1) for case in cases]
+    apart = np.maximum(low_b - high_a, 0)[0, 0] - np.maximum(low_a - high_b, 0)[0, 0]
+    between = traits.day[b] - traits.day[a]
+    columns += [both[0, 0] * _squash(apart), both[0, 0] * _squash(np.abs(apart)), _squash(between)]
+    columns += [between <= step for step in _DAY_STEPS]
+    # What starts after a's note was written cannot be in it.
+    columns += [(trust_b * case).sum(axis=(0, 1)) for case in (low_b > traits.day[a], high_b < traits.day[a])]
+    columns.append((trust_b * ((low_b <= traits.day[a]) & (traits.day[a] <= high_b))).sum(axis=(0, 1)))
+    columns += [traits.day[a] >= traits.admitted[b], traits.day[a] < traits.admitted[b]]
+    columns.append((trust_a * (high_a < traits.admitted[b])).sum(axis=(0, 1)))
+    stop = np.where(flag(traits, "stop_dated") > 0, bounds(traits.stops)[:, 1], np.nan)
+    columns += [trust_b[0, 0] * (stop[a] < low_b[0, 0]), trust_a[0, 0] * (stop[b] < low_a[0, 0])]
+    return [*columns, stop[a] == stop[b], stop[b] < traits.day[a], _squash(np.abs(stop[a] - stop[b]))]
+
+
+def _layout(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
+    sentence, first, last = np.array([(place.sentence, place.first, place.last) for place in traits.places]).T
+    same_note = traits.note[a] == traits.note[b]
+    sentences = np.where(same_note, sentence[b] - sentence[a], np.nan)
+    tokens = np.where(sentences == 0, first[b] - last[a], np.nan)
+    sections = np.unique([place.wording.sentence.section for place in traits.places], return_inverse=True)[1]
+    leading = np.array([place.wording.lower[place.first - 1] if place.first else "" for place in traits.places])
+    columns = [same_note, sentences == 0, sentences == 1, _squash(sentences), tokens <= 1, tokens <= 4, _squash(tokens)]
+    columns += [same_note & (sections[a] == sections[b]), same_note & (b - a == 1), _squash(traits.note[b] - traits.note[a])]
+    return columns + [(tokens <= 2) & (leading[b] == mark) for mark in ("(", ",", "and", "with", "for")]
+
+
+def _shared(bags: list[tuple[Bags, Bags]]) -> list[_Column]:
+    counts = [
+        (*map(len, map(frozenset.intersection, a, b)), len(a.concepts & b.broader), len(b.concepts & a.broader))
+        for a, b in bags
+    ]
+    return list(np.array(counts, np.float32).reshape(-1, len(Bags._fields) + 2).T)
+
+
+def _rivalry(traits: Traits, a: Ints, b: Ints, same: _Column, likeness: _Column) -> list[_Column]:
+    """How a compares with b's other candidates, and what those of b's concept did between the two."""
+    first = np.searchsorted(b, b)
+    place = np.arange(len(b)) - first
+    rival = np.zeros((len(traits.note), place.max(initial=0) + 1), np.intp)
+    is_same, alike = np.zeros(rival.shape, bool), np.zeros(rival.shape, np.float32)
+    rival[b, place], is_same[b, place], alike[b, place] = a, same, likeness
+    since = is_same[b] & (rival[b] > a[:, None])
+    low, high, trust = traits.guesses[rival[b], 0].transpose(2, 0, 1)
+    begun = (since * trust * (low > traits.day[a, None])).max(axis=1, initial=0)
+    fits = is_same[b] * trust * ((low <= traits.guesses[b, :1, 1]) & (traits.guesses[b, :1, 0] <= high))
+    columns = [place == 0, _squash(place), is_same[b].any(axis=1), _squash(is_same[b].sum(axis=1)), since.any(axis=1)]
+    columns += [begun, likeness - alike[b].max(axis=1), (fits * (rival[b] != a[:, None])).max(axis=1)]
+    columns.append((is_same[b] & (traits.note[rival[b]] == traits.note[a, None])).sum(axis=1) > same)
+    columns.append(np.bincount(a, same, len(traits.note))[a] > same)
+    for name in ("ended", "<restart", "<repetition", "<onset"):
+        columns.append((since * flag(traits, name)[rival[b]]).max(axis=1))
+    return columns
+
+
+def coreference_features(traits: Traits, pairs: Ints) -> PairFeatures:
+    """`pairs` must be sorted by b, and each b's partners by likeness."""
+    a, b = pairs.T
+    *counts, a_is_wider, b_is_wider = _shared([(traits.bags[x], traits.bags[y]) for x, y in pairs.tolist()])
+    sizes = np.array([[len(bag) for bag in bags] for bags in traits.bags], np.float32).T
+    likeness = np.einsum("ij,ij->i", traits.meaning[a], traits.meaning[b])
+    columns = [likeness, likeness > 0.7, likeness > 0.85, a_is_wider > 0, b_is_wider > 0]
+    columns.append((traits.flags[a, :5] * traits.flags[b, :5]).max(axis=1))
+    for shared, size in zip(counts, sizes, strict=True):
+        smaller = np.minimum(size[a], size[b])
+        columns += [shared > 0, (shared == 0) & (smaller > 0), shared / np.maximum(smaller, 1)]
+        columns.append(shared / np.maximum(size[a] + size[b] - shared, 1))
+    columns += _rivalry(traits, a, b, counts[0] > 0, likeness) + _dates(traits, a, b) + _layout(traits, a, b)
+    return PairFeatures(pairs, _own(traits), _stack(columns))
+
+
+def order_features(traits: Traits, pairs: Ints) -> PairFeatures:
+    a, b = pairs.T
+    kinds = {kind: column for column, kind in enumerate(cue_kinds())}
+    # Counts of the cues up to each item, so that those between two items are a difference.
+    passed = np.zeros((len(traits.places), len(kinds)), np.float32)
+    for row, place in enumerate(traits.places):
+        earlier = traits.places[row - 1]
+        since = earlier.first if row and earlier.wording is place.wording else 0
+        for cue in place.cues:
+            if since <= cue.first < place.first:
+                passed[row, [kinds[kind] for kind in cue.kinds]] = 1
+    passed = passed.cumsum(axis=0)
+    sentence = np.array([place.sentence for place in traits.places])
+    near = (traits.note[a] == traits.note[b]) & (sentence[b] - sentence[a] <= 1)
+    between = (passed[b] - passed[a]).clip(0, 1) * (near * np.where(sentence[a] == sentence[b], 1, 0.5))[:, None]
+    columns = [*between.T, *_dates(traits, a, b), *_layout(traits, a, b)]
+    return PairFeatures(pairs, np.hstack([_own(traits), traits.meaning]), _stack(columns))

@@ -1,0 +1,67 @@
+"""What an event is called."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from clinseq.pipeline.records import EventType, Mention, Side
+from clinseq.pipeline.vocabulary.anatomy import side_and_site
+from clinseq.pipeline.vocabulary.terms import Vocabulary
+
+_Value = TypeVar("_Value")
+_LONGEST_ABBREVIATION = 5
+
+
+class Name(NamedTuple):
+    label: str
+    concept: str
+    codes: tuple[str, ...]
+    type: EventType
+    side: Side | None
+    site: str | None
+    vague: bool
+
+
+def _commonest(values: Iterable[_Value | None]) -> _Value | None:
+    """The first to appear, of those that tie."""
+    counts = Counter(value for value in values if value)
+    return counts.most_common(1)[0][0] if counts else None
+
+
+def name_event(mentions: Sequence[Mention], vocabulary: Vocabulary) -> Name:
+    """The most specific concept that the notes bear out, in the clearest words that they use for it."""
+    kind = _commonest(mention.type for mention in mentions) or mentions[0].type
+    uses = Counter(mention.concept for mention in mentions if mention.type == kind)
+    terms = {concept: vocabulary.lookup(concept, kind) for concept in uses}
+
+    def merit(concept: str) -> tuple[bool, float]:
+        # "Cancer" bears out "breast cancer" too.
+        borne_out = uses[concept] + sum(uses[wider] for wider in vocabulary.broader(concept))
+        return not terms[concept].vague, borne_out * (1 if terms[concept].source else 0.6)
+
+    concept = max(uses, key=merit)
+    named = [mention for mention in mentions if mention.concept == concept]
+    wordings = Counter(_plain(mention.text) for mention in named)
+    words = max(wordings, key=lambda text: (not _is_short_form(text), text.lower() == concept.lower(), wordings[text]))
+    if terms[concept].source and (_is_short_form(words) or words.endswith("ed") or words.lower() == concept.lower()):
+        words = concept
+    side = _commonest(mention.side for mention in mentions)
+    site = _commonest(mention.site for mention in named) or _commonest(mention.site for mention in mentions)
+    own_side, own_site = side_and_site(words, 0, len(words))
+    parts = [None if own_side else side, None if own_site or (site or "") in words.lower() else site, words]
+    codes = tuple(dict.fromkeys(code for mention in named for code in mention.codes))
+    return Name(" ".join(part for part in parts if part), concept, codes, kind, side, site, terms[concept].vague)
+
+
+def _is_short_form(words: str) -> bool:
+    return len(words) <= 3 or (len(words) <= _LONGEST_ABBREVIATION and not words.islower())
+
+
+def _plain(text: str) -> str:
+    """On one line, without the capitals of a sentence's start or of a note typed in capitals."""
+    shouted = text.isupper() and len(text) > _LONGEST_ABBREVIATION
+    words = text.split()
+    return " ".join(
+        word.lower() if (word.istitle() and "'" not in word and len(word) > 1) or (shouted and len(word) > 3) else word
+        for word in words
+    )

@@ -1,0 +1,139 @@
+"""Training every model, or some, in the order in which each needs the others.
+
+A later stage learns from what the earlier ones make of patients that they have not seen, so that it knows their
+mistakes. For that the patients are dealt into folds, and the earlier models are also fitted without each fold.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from clinseq.pipeline.corpora.labels import GoldPatient
+from clinseq.pipeline.events.context import Found
+from clinseq.pipeline.events.crf import CrfTagger, CrfWeights
+from clinseq.pipeline.events.finding import tagged_mentions
+from clinseq.pipeline.events.given import GivenSpan
+from clinseq.pipeline.extract import describe
+from clinseq.pipeline.maxent import Maxent
+from clinseq.pipeline.models import Models
+from clinseq.pipeline.settings import MentionSettings
+from clinseq.pipeline.training import events, mentions
+from clinseq.pipeline.training.fitting import Choices, Schedule, fit
+from clinseq.pipeline.training.lessons import Lesson, prepare
+from clinseq.pipeline.training.tagging import fit_crf, weights_of
+from clinseq.pipeline.training.workers import in_parallel
+from clinseq.pipeline.vocabulary.terms import Vocabulary
+
+_FOLDS = 3
+# With fewer dated patients a fold's models would be too poor to stand for the final ones.
+_MIN_PATIENTS_FOR_FOLDS = 9
+_FOLD_ITERATIONS = 45
+_LATER_STAGES = ("coreference", "order", "event_dates")
+
+
+@dataclass
+class Training:
+    """`fallback` gives the models that are needed but not trained here."""
+
+    wanted: Collection[str]
+    vocabulary: Vocabulary
+    settings: MentionSettings
+    fallback: Callable[[], Models]
+    seed: int = 0
+    jobs: int = 1
+    trained: dict[str, CrfWeights | Maxent] = field(default_factory=dict)
+
+    def run(self, patients: Sequence[GoldPatient]) -> dict[str, CrfWeights | Maxent]:
+        """The wanted models, but for those that the labels cannot teach."""
+        lessons = [prepare(patient, self.vocabulary) for patient in patients]
+        rehearsed = [lesson for lesson in lessons if lesson.gold.events or lesson.gold.links]
+        enough = sum(lesson.gold.dated for lesson in lessons) >= _MIN_PATIENTS_FOR_FOLDS
+        folds = [rehearsed[first::_FOLDS] for first in range(_FOLDS)] if enough else []
+        tagged = self._tag(lessons, folds)
+        mistakes = {
+            lesson: [each for each, label in zip(found, lesson.labels(found), strict=True) if label is None]
+            for lesson, found in tagged.items()
+            if lesson.gold.exhaustive
+        }
+        later = [name for name in _LATER_STAGES if name in self.wanted]
+        judges = self._judge(lessons, folds if later else [], mistakes)
+        if later:
+            rehearsals = [
+                rehearsal
+                for number, lesson in enumerate(rehearsed)
+                for rehearsal in self._rehearse(lesson, tagged.get(lesson), judges[number % _FOLDS] if folds else {}, number)
+            ]
+            tasks = {
+                "coreference": (partial(events.coreference_choices, rehearsals), events.COREFERENCE_SCHEDULE),
+                "order": (partial(events.order_choices, rehearsals, np.random.default_rng(self.seed)), events.ORDER_SCHEDULE),
+                "event_dates": (partial(events.event_date_choices, rehearsals), events.EVENT_DATE_SCHEDULE),
+            }
+            fitted = in_parallel([partial(self._fit, *tasks[name]) for name in later], self.jobs, "pairs and events")
+            self.trained |= {name: model for name, model in zip(later, fitted, strict=True) if model}
+        return self.trained
+
+    def _fit(self, examples: Callable[[], Choices | None], schedule: Schedule) -> Maxent | None:
+        choices = examples()
+        return fit(choices, schedule, self.seed) if choices else None
+
+    def _tag(self, lessons: list[Lesson], folds: list[list[Lesson]]) -> dict[Lesson, list[Found]]:
+        """Trains the tagger, and gives what a tagger finds in each dated patient."""
+        taught = [lesson for lesson in lessons if lesson.gold.exhaustive]
+        dated = [lesson for lesson in lessons if lesson.gold.dated] if set(self.wanted) != {"tagger"} else []
+        if "tagger" not in self.wanted or not taught:
+            return {each: tagged_mentions(each.reading.wordings, self.fallback().tagger, self.vocabulary) for each in dated}
+        halves = [dated[0::2], dated[1::2]] if folds and dated else []
+        # Tagging is the slowest to train, so its folds are two, and learn from dated patients alone.
+        tasks = [lambda: weights_of(fit_crf(taught, self.vocabulary))]
+        tasks += [partial(self._fold_tagger, [each for each in half if each.gold.exhaustive] or taught) for half in halves]
+        whole, *of_halves = in_parallel(tasks, self.jobs, "tagger")
+        self.trained["tagger"] = whole
+        taggers = [CrfTagger(weights, self.vocabulary, self.settings.eagerness) for weights in of_halves or [whole]]
+        return {
+            lesson: tagged_mentions(lesson.reading.wordings, taggers[(number + 1) % len(taggers)], self.vocabulary)
+            for number, lesson in enumerate(dated)
+        }
+
+    def _fold_tagger(self, lessons: list[Lesson]) -> CrfWeights:
+        return weights_of(fit_crf(lessons, self.vocabulary, _FOLD_ITERATIONS))
+
+    def _judge(
+        self, lessons: list[Lesson], folds: list[list[Lesson]], mistakes: dict[Lesson, list[Found]]
+    ) -> list[dict[str, Maxent]]:
+        """Trains the two models of mentions, and gives them as fitted without each fold."""
+        tasks: dict[tuple[int | None, str], Callable[[], Maxent | None]] = {}
+        for number, fold in [(None, []), *enumerate(folds)]:
+            rest = [lesson for lesson in lessons if lesson not in fold]
+            for name, examples, schedule in (
+                ("mention_dates", partial(mentions.date_choices, rest), mentions.DATE_SCHEDULE),
+                ("attributes", partial(mentions.attribute_choices, rest, mistakes), mentions.ATTRIBUTE_SCHEDULE),
+            ):
+                if name in self.wanted:
+                    tasks[number, name] = partial(self._fit, examples, schedule)
+        fitted = dict(zip(tasks, in_parallel(list(tasks.values()), self.jobs, "attributes and dates"), strict=True))
+        self.trained |= {name: model for (number, name), model in fitted.items() if model and number is None}
+        return [
+            {name: model for (number, name), model in fitted.items() if model and number == fold} for fold in range(len(folds))
+        ]
+
+    def _rehearse(
+        self, lesson: Lesson, tagged: list[Found] | None, of_fold: dict[str, Maxent], number: int
+    ) -> list[events.Rehearsal]:
+        """The patient once from its gold spans, and once from raw text."""
+        attributes, mention_dates = (
+            of_fold.get(name) or self.trained.get(name) or getattr(self.fallback(), name)
+            for name in ("attributes", "mention_dates")
+        )
+        assert isinstance(attributes, Maxent) and isinstance(mention_dates, Maxent)
+        given = [
+            GivenSpan("", found.note, found.start, found.end, excluded=None if happened else "routine")
+            for found, label in zip(lesson.found, lesson.labels(lesson.found), strict=True)
+            for happened in [not lesson.gold.dated or bool(label and label.event)]
+        ]
+        extractions = [describe(lesson.reading, lesson.found, attributes, mention_dates, self.settings, given)]
+        if tagged:
+            extractions.append(describe(lesson.reading, tagged, attributes, mention_dates, self.settings))
+        random = np.random.default_rng([self.seed, number])
+        return [each for extraction in extractions if (each := events.rehearse(lesson, extraction, self.vocabulary, random))]
