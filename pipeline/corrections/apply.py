@@ -113,7 +113,8 @@ def _id(span: Span) -> str:
 def _bindings(verdicts: Verdicts) -> Bindings:
     groups = [(group, [_id(span) for span in group.spans]) for group in verdicts.groups()]
     return Bindings(
-        together=tuple((ids[0], other) for _, ids in groups for other in ids[1:]),
+        # A lone mention is paired with itself, so that its event is still known to be corrected.
+        together=tuple((ids[0], other) for _, ids in groups for other in ids[1:] or ids),
         apart=tuple((_id(one), _id(other)) for one, other in verdicts.apart()),
         starts={id: start for group, ids in groups if (start := _start(group)) for id in ids},
         stops={id: stop for group, ids in groups if (stop := _stop(group)) for id in ids},

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from clinseq.pipeline.records import Span
 
@@ -75,6 +76,11 @@ class Verdicts:
         pairs = {
             (one, other) for left, right in self._splits for one in self._heads(left) for other in self._heads(right)
         }
+        # An event has one start, so merging these would undo one of the two dates.
+        dated = [(next(iter(group.spans)), group.start[1]) for group in self.groups() if group.start]
+        for (one, first), (other, second) in combinations(dated, 2):
+            if not (first.startswith(second) or second.startswith(first)):
+                pairs.add((one, other))
         return sorted(pairs, key=lambda pair: [(span.note, span.start, span.end) for span in pair])
 
     def _heads(self, spans: frozenset[Span]) -> set[Span]:

@@ -1,6 +1,9 @@
-// The axis: years above, and below them as many days and months as there is room to name.
+// The axis: as many years, months and days as there is room to name.
 
 const LONG_GAP = 45;
+const YEARS = { size: 4, width: 38, least: 30, name: (date) => date };
+const MONTHS_OF_AXIS = { size: 7, width: 27, least: 27, name: (date) => MONTHS[date.slice(5) - 1] };
+const DAYS = { size: 10, width: 16, least: 40, name: (date) => `${Number(date.slice(8))}` };
 
 function positioned(element, left, width) {
   element.style.left = `${left}px`;
@@ -9,37 +12,28 @@ function positioned(element, left, width) {
 }
 
 /** The labels that fit without touching; those with more events go first. */
-function fitting(labels, width) {
+function fitting(labels) {
   const kept = [];
   for (const label of labels.sort((a, b) => b.events - a.events)) {
-    const left = Math.max(2, Math.min(label.left, width - label.width));
-    const isClear = (other) => left >= other.left + other.width || other.left >= left + label.width;
-    if (kept.every(isClear)) kept.push({ ...label, left });
+    const isClear = (other) => label.from >= other.from + other.width || other.from >= label.from + label.width;
+    if (kept.every(isClear)) kept.push(label);
   }
   return kept;
 }
 
-function yearsOf(scale) {
-  const yearOf = (day) => isoDay(day).slice(0, 4);
-  const events = groupBy(scale.starts, yearOf);
-  const years = [];
-  for (let day = scale.knots[0]; day < scale.knots.at(-1); day = daysOf(yearOf(day))[1]) {
-    const text = yearOf(day);
-    const [left, right] = daysOf(text).map(scale.x);
-    years.push({ text, left, right, width: 38, events: events.get(text)?.length ?? 0 });
+/** The years, months or days within `days` that hold an event, or are wide enough to be named without one. */
+function periodsIn([first, next], scale, { size, width, name, least }) {
+  const periods = [];
+  for (let day = first; day < next; ) {
+    const date = isoDay(day).slice(0, size);
+    const days = daysOf(date);
+    const [left, right] = days.map(scale.x);
+    const events = scale.eventsIn.get(date) ?? 0;
+    const from = Math.min(size === DAYS.size ? (left + right - width) / 2 : left, scale.width - width);
+    if (events || right - left >= least) periods.push({ text: name(date), days, left, right, from, width, events });
+    day = days[1];
   }
-  return years;
-}
-
-function dayLabels(scale, years) {
-  const label = (text, days, width, events) => ({ text, days, width, events, left: scale.middle(days) - width / 2 });
-  const days = [...scale.onDay].map(([day, starts]) =>
-    label(dateWords(isoDay(day)).slice(0, -5), [day, day + 1], 44, starts.length),
-  );
-  const monthsOf = (year) =>
-    MONTHS.map((name, index) => label(name, daysOf(`${year.text}-${String(index + 1).padStart(2, "0")}`), 30, 0));
-  const hasRoom = ({ days }) => scale.x(days[1]) - scale.x(days[0]) >= 14;
-  return fitting([...days, ...years.flatMap(monthsOf).filter(hasRoom)], scale.width);
+  return periods;
 }
 
 function breaksOf(scale) {
@@ -52,16 +46,19 @@ function breaksOf(scale) {
 
 /** The axis itself, and the rules and bands that run down from it behind the lanes. */
 function drawAxis(scale) {
-  const years = yearsOf(scale);
-  const named = fitting(years.filter((year) => year.events || year.right - year.left > 24), scale.width);
-  const days = dayLabels(scale, years);
-  const yearLabel = ({ text, left, right }) =>
-    positioned(el("div.year", {}, el("span", {}, text)), left, Math.max(0, right - left));
-  const dayLabel = ({ text, left, width, events }) => positioned(el(events ? "div.day" : "div.month", {}, text), left, width);
-  const band = ({ days: [first, next] }) =>
-    positioned(el("i.band"), scale.x(first), Math.max(1, scale.x(next) - scale.x(first) - 1));
+  // A month is named only under its year, and a day only under its month, or it would be read as its neighbour's.
+  const under = (periods, unit) => fitting(periods.flatMap(({ days }) => periodsIn(days, scale, unit)));
+  const years = under([{ days: [scale.knots[0], scale.knots.at(-1)] }], YEARS);
+  const months = under(years, MONTHS_OF_AXIS);
+  const days = under(months, DAYS);
+  const spanning = (style) => (period) =>
+    positioned(el(`div.${style}`, {}, el("span", {}, period.text)), period.from, period.right - period.from);
+  const day = ({ text, from, width }) => positioned(el("div.day", {}, text), from, width);
+  const band = ({ left, right }) => positioned(el("i.band"), left, Math.max(1, right - left - 1));
+  const rule = ({ left }) => left > MARGIN && positioned(el("i.rule"), left);
+  const labels = [years.map(spanning("year")), months.map(spanning("month")), days.map(day)];
   return [
-    el("div.axis", { ariaHidden: true }, named.map(yearLabel), days.map(dayLabel), !state.linear && breaksOf(scale)),
-    el("div.grid", {}, days.filter((day) => day.events).map(band), named.map(({ left }) => positioned(el("i.rule"), left))),
+    el("div.axis", { ariaHidden: true }, labels, !state.linear && breaksOf(scale)),
+    el("div.grid", {}, days.filter(({ events }) => events).map(band), years.map(rule)),
   ];
 }

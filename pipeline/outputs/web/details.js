@@ -11,13 +11,13 @@ function sourceOf(point, event) {
     return BARE_BASES[basis] ?? "no note gives a date";
   }
   const words = button(`“${noteText(evidence.note, evidence.start, evidence.end)}”`, () => showWords(evidence), "link");
-  return [`${BASES[basis]} `, words, ` in ${noteWords(evidence.note)}`];
+  return [`${BASES[basis]} `, words, ` (${noteWords(evidence.note)})`];
 }
 
 function pointRow(name, words, point, event) {
   const place = placeOf(point);
   const isLoose = point.date && `${place.possible}` !== `${daysOf(point.date)}`;
-  const bounds = isLoose && ` (${periodWords(point.earliest ?? point.date, point.latest ?? point.date)})`;
+  const bounds = isLoose && ` · between ${place.possible.map((day, after) => dateWords(isoDay(day - after))).join(" and ")}`;
   const hasSource = point.status !== "ongoing" || point.evidence;
   const source = hasSource && el("span.muted", {}, bounds, " · ", sourceOf(point, event));
   return [el("dt", {}, name), el("dd", {}, el("b", {}, words), source)];
@@ -29,7 +29,7 @@ function mentionRow(mention, claim, box) {
   const source = el("span.source", {}, remarks, claim && el("span.claim", {}, ` · says ${claim}`));
   // Within the split form, drawing the details anew would clear the ticks.
   const show = () => (box ? (Object.assign(state, { span: mention, note: mention.note }), drawNote()) : showWords(mention));
-  const words = button([source, el("span.passage", {}, passage(mention))], show, "cited");
+  const words = button([source, el("span.passage", {}, passage(mention, 32))], show, "cited");
   return el(isCurrent && !box ? "li.current" : "li", {}, box, words);
 }
 

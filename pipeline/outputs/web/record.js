@@ -67,8 +67,8 @@ function passage(span, reach = 44) {
   const lead = before.split(/\n\s*\n/).at(-1);
   const trail = after.split(/\n\s*\n/)[0];
   return [
-    lead === before && span.start > reach ? lead.replace(/^\S*/, "…") : lead,
+    lead === before && span.start > reach ? lead.replace(/^\S*\s*/, "…") : lead,
     el("b", {}, noteText(span.note, span.start, span.end)),
-    trail === after && characterCount(after) === reach ? trail.replace(/\S*$/, "…") : trail,
+    trail === after && characterCount(after) === reach ? trail.replace(/\s*\S*$/, "…") : trail,
   ];
 }

@@ -63,5 +63,12 @@ function makeScale(events, width, linear) {
     return x(days[0]) + share * (x(days[1]) - x(days[0]));
   }
 
-  return { x, middle, width, knots, onDay, starts: starts.map(({ place }) => place.likely[0]) };
+  return { x, middle, width, knots, eventsIn: startsByPeriod(events) };
+}
+
+/** How many events start in each year, month and day. */
+function startsByPeriod(events) {
+  const dates = events.map((event) => event.start.date).filter(Boolean);
+  const periods = dates.flatMap((date) => [...new Set([date.slice(0, 4), date.slice(0, 7), date])]);
+  return new Map([...groupBy(periods, (period) => period)].map(([period, those]) => [period, those.length]));
 }
