@@ -44,14 +44,12 @@ def query(
     import msgspec
 
     from clinseq.pipeline.outputs.finished import each_patient, raise_faults
-    from clinseq.pipeline.query.answers import Verdict, answer, pose
+    from clinseq.pipeline.query.answers import Verdict, answer, pose, vocabulary_of
     from clinseq.pipeline.query.wording import answer_text, question_lines
-    from clinseq.pipeline.settings import load_settings
     from clinseq.pipeline.store import patient_folders
-    from clinseq.pipeline.vocabulary.terms import load_vocabulary
 
     folders = patient_folders(out)
-    vocabulary = load_vocabulary(tuple(map(Path, load_settings(config).mentions.term_tables)))
+    vocabulary = vocabulary_of(config)
     day = as_of.date() if as_of else None
     question = pose(
         vocabulary, term, as_of=day, within=within, active=active, at_least=at_least, before=before, after=after

@@ -28,7 +28,7 @@ _TEXT_WIDTH, _SOURCE_WIDTH, _MODIFIERS_WIDTH = 250, 50, 2000
 
 
 def write_omop(processed: Sequence[tuple[Timeline, str]], path: Path) -> list[str]:
-    """Each timeline comes with the day of its extraction. A path that ends in .csv gets NOTE_NLP alone. Gives warnings."""
+    """Gives warnings. Each timeline comes with the day of its extraction. A .csv path gets NOTE_NLP alone."""
     persons = _integers([timeline.patient for timeline, _ in processed])
     notes = [
         (each, timeline.patient, person, day)

@@ -12,9 +12,10 @@ from clinseq.pipeline.outputs.snippets import snippet
 from clinseq.pipeline.query.findings import OTHER_SIDE, Chart, Finding, denials_of, findings_of, in_window
 from clinseq.pipeline.query.order import count_distinct, in_order
 from clinseq.pipeline.query.terms import Subject
-from clinseq.pipeline.query.windows import Days, days_of, starts_in, window_of
+from clinseq.pipeline.query.windows import Days, window_of
 from clinseq.pipeline.records import Day, EventType, Mention, Passage, Point, Side, Stop
-from clinseq.pipeline.vocabulary.terms import Vocabulary
+from clinseq.pipeline.settings import load_settings
+from clinseq.pipeline.vocabulary.terms import Vocabulary, load_vocabulary
 
 Verdict = Literal["yes", "possible", "no", "not_documented"]
 Relation = Literal["before", "after"]
@@ -74,6 +75,10 @@ class Answer(Struct, frozen=True):
     other_events: list[CitedEvent]
     left_off: list[Quote]
     birth_date: Day | None = None
+
+
+def vocabulary_of(config: Path | None) -> Vocabulary:
+    return load_vocabulary(tuple(map(Path, load_settings(config).mentions.term_tables)))
 
 
 def pose(
@@ -153,14 +158,18 @@ def _count(findings: Sequence[Finding], at_least: int) -> tuple[Verdict, str]:
 
 def _without_events(subject: Subject, window: Days | None, chart: Chart) -> tuple[Verdict, str]:
     named = [each for each in chart.left_off if subject.names(each) and not subject.is_other_side(each.side)]
+    first = (window or Days()).first
+
+    def is_recent(mention: Mention) -> bool:
+        """A note says nothing of the time after it."""
+        return (chart.notes[mention.note].date or first) >= first
+
     # A listed lab value or a visit is left off, and did happen. A routine problem is often a normal finding.
     if routine := [each for each in named if each.excluded == "routine" and each.type != "problem"]:
-        if any(starts_in(days_of(each.when.start), window or Days()) is not False for each in routine):
+        if any(map(is_recent, routine)):
             return "possible", "named only as routine, which the timeline leaves off"
         return "no", "outside the window"
-    # A denial says nothing of the time after its note.
-    first = (window or Days()).first
-    if any((chart.notes[denial.note].date or first) >= first for denial in denials_of(subject, chart)):
+    if any(map(is_recent, denials_of(subject, chart))):
         return "no", "denied"
     reasons = [LEFT_OFF_AS[each.excluded] for each in named] + [OTHER_SIDE] * bool(findings_of(subject, chart))
     return "not_documented", f"only {_listed(reasons)}" if reasons else "not named"

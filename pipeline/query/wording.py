@@ -14,10 +14,8 @@ def question_lines(question: Question) -> Iterator[str]:
     """How the question was read, so that a misread term is seen."""
     parts = [f"{question.subject}, or a kind of it"]
     if window := question.window:
-        days = f"from {window.first} to {window.last}" if window.first != FIRST_DAY else f"by {window.last}"
-        parts.append(
-            f"{'going on' if question.active else 'starting'} {days if window.first != window.last else f'on {window.last}'}"
-        )
+        days = {FIRST_DAY: "by", window.last: "on"}.get(window.first, f"from {window.first} to")
+        parts.append(f"{'going on' if question.active else 'starting'} {days} {window.last}")
     parts += (f"{relation} {other}" for relation, other in question.relations.items())
     parts += [f"at least {question.at_least} times"] * (question.at_least > 1)
     yield inert(f"Asking for {', '.join(parts)}.")
