@@ -7,7 +7,7 @@ import click
 
 from clinseq.pipeline.errors import InputError, UsageError
 
-COMMANDS = ("show", "report", "train", "evaluate", "query", "export", "corpus")
+COMMANDS = ("run", "extract", "align", "inspect", "show", "report", "train", "evaluate", "query", "export", "corpus")
 
 
 class _Commands(click.Group):

@@ -194,7 +194,7 @@ def clear_extraction(folder: Path, patient: str) -> None:
     """Leaves only the corrections, and a manifest that vouches for nothing."""
     make_folder(folder)
     _write_manifest(folder, Manifest(patient=patient))
-    _remove(folder, (PAGE, TIMELINE, *SCORED, *EXTRACTED))
+    remove_files(folder, (PAGE, TIMELINE, *SCORED, *EXTRACTED))
 
 
 def clear_timeline(folder: Path) -> Manifest:
@@ -202,7 +202,7 @@ def clear_timeline(folder: Path) -> Manifest:
     if manifest.align:
         manifest = replace(manifest, align=None, warnings=finished_extract(folder, manifest).warnings)
         _write_manifest(folder, manifest)
-    _remove(folder, (PAGE, TIMELINE))
+    remove_files(folder, (PAGE, TIMELINE))
     return manifest
 
 
@@ -230,6 +230,7 @@ def write_timeline(
 ) -> Manifest:
     """Without `scored`, the sequences and pairs that are in the folder stay as they are."""
     manifest = clear_timeline(folder)
+    remove_files(folder, SCORED if scored else ())
     files = _write_files(folder, ({SEQUENCES: scored[0], PAIRS: scored[1]} if scored else {}) | {TIMELINE: events})
     recipe = recipe or Recipe(inputs=file_digests(folder, (*EXTRACTED, CORRECTIONS)))
     stage = Stage(recipe, files, tuple(warnings))
@@ -251,7 +252,7 @@ def _write_manifest(folder: Path, manifest: Manifest) -> None:
     write_atomically(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
-def _remove(folder: Path, names: Iterable[str]) -> None:
+def remove_files(folder: Path, names: Iterable[str]) -> None:
     try:
         for name in names:
             (folder / name).unlink(missing_ok=True)

@@ -1,1 +1,1 @@
-"""Running stages over a cohort."""
+"""Runs the stages over many patients. docs/running.md describes what a run guarantees."""

@@ -1,1 +1,1 @@
-"""Patients and their notes, from folders, tables and FHIR."""
+"""Reads folders, tables and FHIR into patients. docs/inputs.md describes what is accepted."""
