@@ -1,4 +1,4 @@
-"""`clinseq corpus`: check labelled patients."""
+"""`clinseq corpus`: check and unpack labelled patients."""
 
 from pathlib import Path
 
@@ -36,3 +36,20 @@ def check(folders: tuple[Path, ...]) -> None:
         )
     if faults:
         raise InputError("\n".join(faults))
+
+
+@corpus.command()
+@click.argument("labelled", type=click.Path(exists=True, path_type=Path))
+@click.option("-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Where to write.")
+def unpack(labelled: Path, out: Path) -> None:
+    """Write labelled patients as folders of plain notes with gold.jsonl, which `run` and `evaluate` take."""
+    from clinseq.pipeline.corpora.corpus import read_corpus
+    from clinseq.pipeline.corpora.gold import write_gold
+    from clinseq.pipeline.store import patient_folder
+
+    read = read_corpus(labelled)
+    for warning in read.warnings:
+        click.echo(f"warning: {warning}", err=True)
+    for patient in read.patients:
+        write_gold(patient, patient_folder(out, patient.id))
+    click.echo(f"{len(read.patients)} patients written to {out}")

@@ -69,7 +69,7 @@ def read_gold(folder: Path) -> GoldPatient:
     return GoldPatient(
         folder.resolve().name,
         [GoldNote(*note) for note in texts.items()],
-        sorted(mentions, key=lambda mention: (mention.note, mention.start, mention.end)),
+        mentions,
         events,
         exhaustive=(folder / OTHER_MENTIONS_FILE).exists(),
         dated=True,
