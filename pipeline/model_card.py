@@ -26,4 +26,28 @@ class ModelCard(Struct, frozen=True):
     version: str
     models: dict[str, TrainedModel]
     scored_on: str = ""
-    scores: dict[str, float | None] = {}
+    scores: dict[str, float] = {}
+
+
+def readable_card(card: ModelCard) -> str:
+    lines = [
+        "# Model card",
+        "",
+        f"Trained by clinseq {card.version}. A model that is not listed here is taken from the shipped ones.",
+        "The weights hold words of the training notes: guard this folder as you guard those notes.",
+        "",
+        "| model | method | seed | data | format | licence | patients or documents | mentions |",
+        "|---|---|---|---|---|---|---|---|",
+    ]
+    lines += [
+        f"| {name} | {model.method} | {model.seed} | {s.name} | {s.format} | {s.licence} | {s.patients} | {s.mentions} |"
+        for name, model in card.models.items()
+        for s in model.sources
+    ]
+    lines += ["", "## Scores", ""]
+    if card.scores:
+        lines += [f"From raw text, on {card.scored_on}, which training did not see.", "", "| figure | value |", "|---|---|"]
+        lines += [f"| {name} | {value:.3f} |" for name, value in card.scores.items()]
+    else:
+        lines.append("None: no held-out patients were given with `--dev`.")
+    return "\n".join(lines) + "\n"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from clinseq.pipeline.vocabulary.terms import Vocabulary
 
 SHIPPED = CONFIGS / "models"
+SHIPPED_TAGGER = "clinseq"
 CLASSIFIERS = ("attributes", "mention_dates", "coreference", "order", "event_dates")
 
 
@@ -43,11 +44,10 @@ def read_card(folder: Path) -> ModelCard:
 
 def load_models(folder: Path | None, settings: Settings) -> Models:
     """What the folder lacks is taken from the shipped models."""
-    return _load(folder or SHIPPED, settings.mentions)
+    return _read_once(folder or SHIPPED, settings.mentions)
 
 
-@cache
-def _load(folder: Path, settings: MentionSettings) -> Models:
+def read_models(folder: Path, settings: MentionSettings) -> Models:
     # Imported here, so that a rerun can compare digests without loading numpy.
     from clinseq.pipeline.events.crf import CrfTagger, CrfWeights
     from clinseq.pipeline.maxent import Maxent
@@ -59,8 +59,16 @@ def _load(folder: Path, settings: MentionSettings) -> Models:
         return (folder if name in trained else SHIPPED) / f"{name}.npz"
 
     vocabulary = load_vocabulary(tuple(map(Path, settings.term_tables)))
-    tagger: Tagger = CrfTagger(CrfWeights.load(path("tagger")), vocabulary, settings.eagerness)
+    if "tagger" in trained and trained["tagger"].method not in (SHIPPED_TAGGER, ""):
+        from clinseq.pipeline.tempeval.tagger import load_paper_tagger
+
+        tagger: Tagger = load_paper_tagger(folder)
+    else:
+        tagger = CrfTagger(CrfWeights.load(path("tagger")), vocabulary, settings.eagerness)
     return Models(vocabulary, tagger, *(Maxent.load(path(name)) for name in CLASSIFIERS))
+
+
+_read_once = cache(read_models)
 
 
 @cache
