@@ -22,13 +22,15 @@ from clinseq.pipeline.times.phrases import find_phrases
 from clinseq.pipeline.times.resolve import resolve_times
 
 # E3C's conventions, from its train split. It marks no ages and no "on admission", and leaves out the event counted
-# from. It does mark gestational ages, and words such as "postoperative", as times of their own.
+# from. It keeps modifiers ("another 4 weeks"), and marks gestational ages and words such as "postoperative".
 UNMARKED = {"at_admission", "at_discharge", "before_admission", "at_birth", "age", "years_of_age", "life_stage"}
 EVENT_TAIL = re.compile(r" (?:before|prior|preceding|after|following|since|from|into|of|post\S*)\b.*", re.DOTALL)
+MODIFIER = re.compile(r"\b(?:the(?: first| previous)?|a total of|a period of|another|almost|at least) $", re.IGNORECASE)
 WITH_EVENT = {"before_event", "after_event", "amount_postop", "day_of_stay", "day_postoperative", "nth_hospital_day"}
 ALSO_MARKED = re.compile(
-    r"\b(?:(?:post|pre|intra|peri)-?operative(?:ly)?|(?:after|during) surgery|recently|(?<=at )(?:that|the) time"
-    r"|\d+(?:\.\d)? weeks(?=['’]? (?:of )?gestation)|day \d+)\b",
+    r"\b(?:(?:post|pre|intra|peri)-?operative(?:ly)?|(?:after|during) surgery|post delivery|recently"
+    r"|(?<=at )(?:that|the) time|\d+(?:\.\d)? weeks(?=['’]? (?:of )?gestation)"
+    r"|day \d+|the (?:second|third|fourth|fifth|sixth) week)\b",
     re.IGNORECASE,
 )
 
@@ -39,8 +41,8 @@ def e3c_spans(text: str) -> Iterator[tuple[int, int]]:
         start, end = phrase.start, phrase.end
         if phrase.pattern in WITH_EVENT and (tail := EVENT_TAIL.search(text, start, end)):
             end = tail.start()
-        if phrase.pattern == "next_day" and text[start - 4 : start].lower() == "the ":
-            start -= 4
+        if phrase.pattern in ("next_day", "duration") and (words := MODIFIER.search(text, max(start - 16, 0), start)):
+            start = words.start()
         if phrase.pattern not in UNMARKED:
             spans.append((start, end))
     yield from spans

@@ -53,7 +53,7 @@ def settle_order(notes: Sequence[Dates]) -> tuple[DateOrder, str | None]:
     written = [each for note in notes for each in note.written()]
     yearless = [
         CalendarDate(None, int(first), int(second), numeric=True)
-        for note in notes
+        for note in (() if only_order(written) else notes)
         for first, second in _CUED_DAY.findall(note.text)
         if 0 < int(first) <= 31 and 0 < int(second) <= 31 and min(int(first), int(second)) <= 12
     ]

@@ -23,8 +23,11 @@ _RECORD_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _SIGNATURE = re.compile(r"\b(?:e-?|co-?)?(?:signed|dictated|authenticated)\b")
-_HISTORY_LINE = re.compile(r"\s*(?:[-*•#]|\d[.)]) |\s*(?:indication|history|hx|hpi|pmh|psh|dx|impression)\b|.*\bs/p\b")
+_HISTORY_LINE = re.compile(
+    r"\s*(?:[-*•#]|\d[.)]) |\s*(?:indication|history(?! +(?:and|&))|hx|hpi|pmh|psh|dx|impression)\b|.*\bs/p\b"
+)
 _NAME = re.compile(r"\b(?:Mrs?|Ms|Miss|Re|RE|Patient|Name)\b|^[A-Z][A-Za-z'-]+, [A-Z]")
+_SENTENCE_WORDS = re.compile(r"\b(?:s?he|was|had|has|underwent)\b|\b(?:on|since|from|until|between|by)$")
 _DATE_WORDS = frozenset(["date", "datetime"])
 _TERSE = frozenset(_LEXICON["terse"].split())
 _HEAD_LINES = 25
@@ -49,7 +52,7 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
     for phrase in dates:
         written = cast(CalendarDate, phrase.meaning)
         lead = text[max(previous_end, phrase.start - _LABEL_WIDTH) : phrase.start]
-        if previous and previous.name in ("admitted", "visit", "note", "bare") and _TO.fullmatch(lead):
+        if previous and _TO.fullmatch(lead) and _may_open_stay(text, previous):
             fields[-1] = Field(previous.start, "admitted", previous.written, previous.prose)
             previous = Field(phrase.start, "discharged", written, previous.prose)
         else:
@@ -59,6 +62,13 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
             fields.append(previous)
         previous_end = phrase.end
     return _with_unnamed_birth(text, fields)
+
+
+def _may_open_stay(text: str, field: Field) -> bool:
+    """Two dates joined by a dash are a stay, unless words before them name something else, such as a treatment."""
+    line = text[max(field.start - _LABEL_WIDTH, 0) : field.start].rpartition("\n")[2].lower()
+    unnamed = field.name == "bare" and not field.prose and ("discharge" in line or not _WORDS.search(line))
+    return unnamed or field.name in ("admitted", "visit", "note")
 
 
 def _with_unnamed_birth(text: str, fields: list[Field]) -> list[Field]:
@@ -99,7 +109,7 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool) -> tuple[str | No
         return "signed", False
     if not name and _DATE_WORDS.intersection(words[-2:]) and "date" in label:
         return "note" if in_head or not content else None, False
-    is_sentence = ends_sentence or words[-1:] in (["on"], ["since"]) or _HISTORY_LINE.match(whole_line)
+    is_sentence = ends_sentence or _SENTENCE_WORDS.search(label) or _HISTORY_LINE.match(whole_line)
     if not name and in_head and not is_sentence and len(content) <= 9:
         # Below the first block, a date that opens a line of words is an entry of a history.
         in_first_block = "\n\n" not in text[: phrase.start].replace("\r", "").lstrip()

@@ -78,7 +78,7 @@ def _duration(found: Match) -> Length | None:
     cue, unit = word_before(found), found["unit"]
     if _AGE_OR_GESTATION.match(after(found)) or cue in ("age", "aged", "ga", "ega", "gestation"):
         return None
-    if found["count"] in ("a", "an") and (len(unit) < 3 or (unit == "day" and cue not in _LENGTH_CUES)):
+    if found["count"] in ("a", "an") and (len(unit) < 3 or (unit in ("day", "minute") and cue not in _LENGTH_CUES)):
         return None
     # Nobody counts hours in tenths: this is a temperature and then a heart rate.
     if unit == "hr" and (re.match(r"[ :]+\d", after(found, 4)) or float(length_of(found).most) > 96):

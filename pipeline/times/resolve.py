@@ -53,8 +53,8 @@ def resolve_times(
 ) -> list[TimeExpression]:
     """One expression for each phrase, in the order of notes and offsets. `operations` are mentions of procedures."""
     by_note: dict[str, list[Sentence]] = {}
-    for sentence in sentences:
-        by_note.setdefault(sentence.note, []).append(sentence)
+    for each in sentences:
+        by_note.setdefault(each.note, []).append(each)
     operated = operation_sentences(by_note, operations)
     times: list[TimeExpression] = []
     left_by: dict[str, Anchors] = {}

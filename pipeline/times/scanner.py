@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from clinseq.pipeline.times.meanings import Meaning, Phrase
-from clinseq.pipeline.times.words import AMOUNT, folded
+from clinseq.pipeline.times.words import AMOUNT, any_of, folded
 
 # Openers that stand for any numeral, by what follows its first digits.
 INTEGER, SLASHED, DOTTED, COLON = "0", "/", ".", ":"
 # A numeral is one token, so that nothing starts in the middle of 128/80 and a long run of digits is passed once.
-_TOKEN = re.compile(r"([^\W\d_]+)|\d+(?:([./:])\d+(?:[./:]\d+)*)?")
+_TOKEN = r"(?P<token>([a-z]+)|[0-9]+(?:([./:])[0-9]+(?:[./:][0-9]+)*)?)"
+_ANY_TOKEN = re.compile(_TOKEN)
 _WORD = re.compile(r"[a-z]+(?:/[a-z]\b)?|[^\sa-z:=(),~]")
 _LONGEST_LEAD = 40
 
@@ -32,21 +33,29 @@ class Pattern(NamedTuple):
 
 
 _Matcher = Callable[[str, int], Match | None]
-# For each opener: all its patterns, and those left to try where no amount such as "3 days" begins.
-Table = dict[str, tuple[list[tuple[_Matcher, Pattern]], list[tuple[_Matcher, Pattern]]]]
+_Tries = list[tuple[_Matcher, Pattern]]
 _AMOUNT = re.compile(AMOUNT, re.ASCII).match
 
 
+class Table(NamedTuple):
+    """`tries` has, for each opener, all its patterns and those left where no amount such as "3 days" begins."""
+
+    openers: re.Pattern[str]
+    tries: dict[str, tuple[_Tries, _Tries]]
+
+
 def compile_table(patterns: Iterable[Pattern]) -> Table:
-    table: Table = {}
+    tries: dict[str, tuple[_Tries, _Tries]] = {}
     for pattern in patterns:
         match = re.compile(rf"(?:{pattern.regex})(?:(?![a-z0-9])|(?=t\d\d:?\d\d))", re.ASCII).match
         for opener in dict.fromkeys(re.split(r"(?<=[a-z])[^a-z]", words)[0] for words in pattern.openers):
-            every, without = table.setdefault(opener, ([], []))
+            every, without_amount = tries.setdefault(opener, ([], []))
             every.append((match, pattern))
             if not pattern.regex.startswith(AMOUNT):
-                without.append((match, pattern))
-    return table
+                without_amount.append((match, pattern))
+    words = any_of(opener for opener in tries if opener.isalpha())
+    # Each match passes over the words that open nothing, so that Python never sees them.
+    return Table(re.compile(rf"(?:[^a-z0-9]*+(?!{words}(?![a-z]))[a-z]++)*+[^a-z0-9]*+(?:{_TOKEN}|\Z)"), tries)
 
 
 def scan(text: str, table: Table, trigger: re.Pattern[str] | None = None) -> list[Phrase]:
@@ -57,9 +66,9 @@ def scan(text: str, table: Table, trigger: re.Pattern[str] | None = None) -> lis
     lower = folded(text)
     phrases = []
     end = 0
-    for token in _tokens_near(lower, trigger) if trigger else _TOKEN.finditer(lower):
-        lists = table.get(token[1] or token[2] or INTEGER)
-        if lists is None or (start := token.start()) < end or _is_glued(lower, start):
+    for token in _tokens_near(lower, trigger) if trigger else table.openers.finditer(lower):
+        lists = table.tries.get(token[2] or token[3] or INTEGER)
+        if lists is None or (start := token.start("token")) < end or _is_glued(lower, start):
             continue
         every, without_amount = lists
         best = None
@@ -81,7 +90,7 @@ def _tokens_near(lower: str, trigger: re.Pattern[str]) -> Iterator[Match]:
     for hit in trigger.finditer(lower):
         if hit.start() >= done:
             start = lower.rfind(" ", done, max(hit.start() - _LONGEST_LEAD, 0))
-            for token in _TOKEN.finditer(lower, max(start, done)):
+            for token in _ANY_TOKEN.finditer(lower, max(start, done)):
                 yield token
                 done = token.end()
                 if done > hit.start():

@@ -20,7 +20,15 @@ def word_list(name: str) -> list[str]:
 
 
 def any_of(words: Iterable[str]) -> str:
-    return "(?:" + "|".join(re.escape(word) for word in sorted(words, key=lambda word: (-len(word), word))) + ")"
+    """Longer words are tried first, and words share their beginnings, since `re` tries each branch in turn."""
+    branches: dict[str, list[str]] = {}
+    for word in sorted(set(words), reverse=True):
+        branches.setdefault(word[:1], []).append(word[1:])
+    parts = (
+        re.escape(first + rests[0]) if len(rests) == 1 else re.escape(first) + any_of(rests)
+        for first, rests in branches.items()
+    )
+    return f"(?:{'|'.join(parts)})"
 
 
 def _numbered(name: str, first: int, step: int = 1) -> dict[str, int]:

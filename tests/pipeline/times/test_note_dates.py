@@ -16,6 +16,7 @@ def dated(*texts, order=None):
         "Principal Date.........20210314 1045\nPatient DOB............04/01/1960",
         "Elm Practice\nMr Tom REED   17-Apr-1971\n14-Mar-2021 09:12",
         "Elm Clinic\n\nMarch 14, 2021\n\nDear Dr. Ash,",
+        "HISTORY AND PHYSICAL     03/14/21 2240",
         "Date of service:\n3/14/21",
         "Name | DOB | Visit date\nAnn | 4/1/1960 | 3/14/2021",
         "Admitted: 3/10/21   Discharged: 3/14/21",
@@ -36,6 +37,11 @@ def test_history_and_birth_do_not_date_a_note():
     result = dated("DOB: 4/21/60\nPrinted 3/20/2021\nMRI on 2/20/21 followed a mammogram on 2/3/21.")
     assert (result.notes[0].date, result.birth_date) == (None, "1960-04-21")
     assert result.warnings == ("0.txt: no date found in its header or name; give one with --note-dates",)
+
+
+def test_a_course_of_treatment_is_no_stay():
+    note = dated("She received radiation from 1/4/2021 to 2/22/2021 and remains well.").notes[0]
+    assert (note.date, note.admitted, note.discharged) == (None, None, None)
 
 
 def test_table_then_header_then_file_name():
