@@ -55,6 +55,8 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
         if previous and _TO.fullmatch(lead) and _may_open_stay(text, previous):
             fields[-1] = Field(previous.start, "admitted", previous.written, previous.prose)
             previous = Field(phrase.start, "discharged", written, previous.prose)
+        elif previous_end and _TO.fullmatch(lead):
+            previous = None
         else:
             name, prose = _name(text, phrase, lead, phrase.start < head_end)
             previous = Field(phrase.start, name, written, prose) if name else None
@@ -67,7 +69,8 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
 def _may_open_stay(text: str, field: Field) -> bool:
     """Two dates joined by a dash are a stay, unless words before them name something else, such as a treatment."""
     line = text[max(field.start - _LABEL_WIDTH, 0) : field.start].rpartition("\n")[2].lower()
-    unnamed = field.name == "bare" and not field.prose and ("discharge" in line or not _WORDS.search(line))
+    alone = "discharge" in line or line.endswith(("  ", "\t")) or not _WORDS.search(line)
+    unnamed = field.name == "bare" and not field.prose and alone
     return unnamed or field.name in ("admitted", "visit", "note")
 
 
@@ -113,6 +116,8 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool) -> tuple[str | No
     if not name and in_head and not is_sentence and len(content) <= 9:
         # Below the first block, a date that opens a line of words is an entry of a history.
         in_first_block = "\n\n" not in text[: phrase.start].replace("\r", "").lstrip()
+        if content and line.rstrip().endswith(":"):
+            return "bare", True
         return "bare", not in_first_block and bool(content or len(_WORDS.findall(rest.lower())) > 8)
     clause = _WORDS.findall(re.split(r"(?<=[a-z]{4})\. ", label)[-1])[-10:]
     told = next(filter(None, (_cued(clause[:end], False) for end in range(len(clause), 0, -1))), None)

@@ -31,7 +31,7 @@ _PREFERENCES: dict[NoteKind, tuple[str, ...]] = {
     "ed": (*_USUAL, "admitted"),
 }
 # Near the right day, and so better than none.
-_LAST_RESORTS = ("performed", "discharged", "collected", "received", "admitted")
+_LAST_RESORTS = ("discharged", "collected", "received", "admitted")
 _ON_WARD = ("hp", "operative", "progress", "discharge")
 _DAYS_TO_TYPE = 21
 _LONG_STAY = 120
@@ -150,7 +150,7 @@ def _date_note(source: SourceNote, dates: Dates, order: DateOrder, table_order: 
         (_iso(dates.in_name, order), "file_name"),
     ]
     last_resorts: list[tuple[str | None, _Source]] = [
-        (named.get("signed"), "header"),
+        *((named.get(name), "header") for name in ("performed", "signed")),
         *((told.get(name), "header") for name in preferred),
         *((named.get(name), "header") for name in _LAST_RESORTS),
     ]
