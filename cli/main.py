@@ -7,7 +7,20 @@ import click
 
 from clinseq.pipeline.errors import InputError, UsageError
 
-COMMANDS = ("run", "extract", "align", "inspect", "show", "report", "train", "evaluate", "query", "export", "corpus")
+COMMANDS = (
+    "run",
+    "extract",
+    "align",
+    "inspect",
+    "show",
+    "report",
+    "correct",
+    "train",
+    "evaluate",
+    "query",
+    "export",
+    "corpus",
+)
 
 
 class _Commands(click.Group):

@@ -5,11 +5,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from clinseq.pipeline.corrections.apply import apply_corrections
-from clinseq.pipeline.jsonl import write_atomically
+from clinseq.pipeline.jsonl import read_jsonl, write_atomically
 from clinseq.pipeline.outputs.date_words import point_words, stop_words
 from clinseq.pipeline.outputs.document import document
 from clinseq.pipeline.records import Event, EventType, Mention, Note
-from clinseq.pipeline.store import PAGE, read_extraction, read_manifest, read_timeline
+from clinseq.pipeline.store import CORRECTIONS, MENTIONS, NOTES, PAGE, read_extraction, read_manifest, read_timeline
 
 _STYLES = ("base.css", "page.css", "chart.css", "reader.css", "print.css")
 _SCRIPTS = (
@@ -48,19 +48,25 @@ class _Page(Struct, frozen=True):
 
 def write_page(folder: Path) -> Path:
     manifest, events = read_manifest(folder), read_timeline(folder)
-    extraction, _, _ = apply_corrections(read_extraction(folder), folder)
-    mentions = {mention.id: mention for mention in extraction.mentions}
+    mentions = {mention.id: mention for mention in _reviewed_mentions(folder)}
     cited = {passage.id for event in events for passage in event.mentions}
     page = _Page(
         manifest.patient,
         manifest.birth_date,
         manifest.warnings,
-        extraction.notes,
+        read_jsonl(folder / NOTES, Note),
         [_shown(event, mentions, manifest.birth_date) for event in events],
-        [_left_off(mention) for mention in extraction.mentions if mention.id not in cited],
+        [_left_off(mention) for mention in mentions.values() if mention.id not in cited],
     )
     write_atomically(folder / PAGE, document("page.html", _STYLES, _SCRIPTS, page))
     return folder / PAGE
+
+
+def _reviewed_mentions(folder: Path) -> list[Mention]:
+    """Only corrections need the rest of the extraction, which takes longer to read than the page to write."""
+    if (folder / CORRECTIONS).exists():
+        return apply_corrections(read_extraction(folder), folder)[0].mentions
+    return read_jsonl(folder / MENTIONS, Mention)
 
 
 def _shown(event: Event, mentions: dict[str, Mention], birth_date: str | None) -> _ShownEvent:

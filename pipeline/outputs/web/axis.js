@@ -1,7 +1,7 @@
 // The axis: as many years, months and days as there is room to name.
 
 const LONG_GAP = 45;
-const YEARS = { size: 4, width: 38, least: 30, name: (date) => date };
+const YEARS = { size: 4, width: 34, least: 30, name: (date) => date };
 const MONTHS_OF_AXIS = { size: 7, width: 27, least: 27, name: (date) => MONTHS[date.slice(5) - 1] };
 const DAYS = { size: 10, width: 16, least: 40, name: (date) => `${Number(date.slice(8))}` };
 
@@ -40,7 +40,8 @@ function breaksOf(scale) {
   return scale.knots.slice(1).flatMap((next, index) => {
     const days = [scale.knots[index], next];
     const title = `${counted(next - days[0], "day")}, shortened`;
-    return next - days[0] < LONG_GAP ? [] : positioned(el("i.break", { title }), scale.middle(days));
+    const isOneYear = `${daysOf(isoDay(days[0]).slice(0, 4))}` === `${days}`;
+    return next - days[0] < LONG_GAP || isOneYear ? [] : positioned(el("i.break", { title }), scale.middle(days));
   });
 }
 

@@ -11,7 +11,7 @@ function sourceOf(point, event) {
     return BARE_BASES[basis] ?? "no note gives a date";
   }
   const words = button(`“${noteText(evidence.note, evidence.start, evidence.end)}”`, () => showWords(evidence), "link");
-  return [`${BASES[basis]} `, words, ` (${noteWords(evidence.note)})`];
+  return [`${BASES[basis]} `, words, " ", el("span.when", {}, `(${noteWords(evidence.note)})`)];
 }
 
 function pointRow(name, words, point, event) {

@@ -4,13 +4,14 @@ const PRINTED_WIDTH = 960;
 
 /** Only one event is a tab stop, since there may be thousands; the arrow keys reach the others. */
 function markSelected() {
-  const events = byId(state.view).querySelectorAll(".event");
-  const selected = [...events].find((element) => element.dataset.event === state.event);
-  for (const element of byId(state.view).querySelectorAll('.event[tabindex="0"]')) {
-    element.classList.remove("selected");
-    element.tabIndex = -1;
+  const events = [...byId(state.view).querySelectorAll(".event")];
+  const selected = events.find((element) => element.dataset.event === state.event);
+  const twins = selectedEvent()?.possibly_same.map((same) => same.event) ?? [];
+  for (const element of events) {
+    element.classList.toggle("selected", element === selected);
+    element.classList.toggle("twin", twins.includes(element.dataset.event));
+    if (element.tabIndex === 0) element.tabIndex = -1;
   }
-  selected?.classList.add("selected");
   if (events.length) (selected ?? events[0]).tabIndex = 0;
   return selected;
 }

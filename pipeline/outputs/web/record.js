@@ -69,6 +69,6 @@ function passage(span, reach = 44) {
   return [
     lead === before && span.start > reach ? lead.replace(/^\S*\s*/, "…") : lead,
     el("b", {}, noteText(span.note, span.start, span.end)),
-    trail === after && characterCount(after) === reach ? trail.replace(/\s*\S*$/, "…") : trail,
+    trail === after && characterCount(after) === reach ? trail.replace(/[\s.]*\S*$/, "…") : trail,
   ];
 }

@@ -37,7 +37,7 @@ function makeScale(events, width, linear) {
   const knots = [...new Set(ranges.flat())].sort((a, b) => a - b);
   const onDay = groupBy(starts.filter(({ place }) => isOneDay(place.likely)), ({ place }) => place.likely[0]);
   const weight = (first, days) =>
-    linear ? days : 1 + 0.45 * Math.log2(days) + 1.5 * Math.sqrt(onDay.get(first)?.length ?? 0);
+    linear ? days : 0.7 + 0.25 * Math.log2(days) + 1.6 * Math.sqrt(onDay.get(first)?.length ?? 0);
   const sums = [0];
   knots.slice(1).forEach((next, index) => sums.push(sums[index] + weight(knots[index], next - knots[index])));
   const pixels = sums.map((sum) => MARGIN + (sum / sums.at(-1)) * (width - 2 * MARGIN));
