@@ -1,0 +1,1 @@
+"""The Clinical TempEval paper's event taggers. docs/taggers.md describes them."""
