@@ -20,7 +20,8 @@ def point_words(point: Point, birth_date: str | None = None) -> str:
         return f"{'about ' * is_loose}{date_words(point.date)}"
     earliest = None if point.earliest == birth_date else point.earliest
     if earliest and point.latest:
-        return " to ".join(dict.fromkeys(map(date_words, (earliest, point.latest))))
+        first, last = date_words(earliest), date_words(point.latest)
+        return first if first == last else f"between {first} and {last}"
     if point.latest:
         return f"by {date_words(point.latest)}"
     return f"{date_words(earliest)} or later" if earliest else "undated"

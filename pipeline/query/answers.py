@@ -116,9 +116,7 @@ def answer(question: Question, folder: Path) -> Answer:
         findings = in_order(findings, relation, others)
     named = _on_its_side(findings)
     verdict, reason = (
-        missing or _count(named, question.at_least)
-        if named
-        else _without_events(question.subject, question.window, chart)
+        missing or _count(named, question) if named else _without_events(question.subject, question.window, chart)
     )
     counting = {each.event.id for each in findings if each.is_sure or (verdict != "yes" and not each.objections)}
     left_off = [each for each in chart.left_off if question.subject.names(each)]
@@ -142,15 +140,18 @@ def _listed(reasons: Iterable[str]) -> str:
     return "; ".join(dict.fromkeys(reasons))
 
 
-def _count(findings: Sequence[Finding], at_least: int) -> tuple[Verdict, str]:
+def _count(findings: Sequence[Finding], question: Question) -> tuple[Verdict, str]:
+    at_least = question.at_least
     sure = [finding for finding in findings if finding.is_sure]
     standing = [finding for finding in findings if not finding.objections]
-    distinct = count_distinct(sure, at_least)
+    distinct = count_distinct(sure, at_least, question.subject.term.chronic)
     if distinct == at_least:
         return "yes", "documented" if at_least == 1 else f"documented at least {at_least} times"
     if len(standing) >= at_least:
         doubts = [doubt for finding in standing for doubt in finding.doubts]
         return "possible", _listed(["may be one event told twice"] * (distinct < len(sure)) + doubts)
+    if len(standing) + sum(finding.has_rival_dates for finding in standing) >= at_least:
+        return "possible", "dates in conflict, which may be those of two events"
     if standing:
         return "no", f"too few: {len(standing)} of {at_least}"
     return "no", _listed(finding.objections[0] for finding in findings)

@@ -16,8 +16,8 @@ from clinseq.pipeline.query.windows import Days, goes_on_in, hull, starts_in
 from clinseq.pipeline.records import Event, Mention, Note, Point
 
 # Below these probabilities, that an event happened or that its date is right, the answer is no better than possible.
-SURE_EVENT = 0.7
-SURE_DATE = 0.6
+SURE_EVENT = 0.9
+SURE_DATE = 0.5
 # A denial this soon after a suspicion answers it.
 RULING_OUT_DAYS = 30
 OTHER_SIDE = "on the other side"
@@ -50,6 +50,10 @@ class Finding(Struct, frozen=True):
     start: Days
     objections: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+
+    @property
+    def has_rival_dates(self) -> bool:
+        return any(conflict.about == "date" for conflict in self.event.conflicts)
 
     @property
     def is_sure(self) -> bool:
@@ -85,7 +89,7 @@ def _finding(subject: Subject, chart: Chart, event: Event, naming: Sequence[Ment
     doubts = {
         "only suspected": event.modality != "actual" or named_in_doubt,
         "also denied": "polarity" in disputed,
-        "uncertain reading": event.confidence < SURE_EVENT,
+        "uncertain reading": event.confidence < SURE_EVENT and not event.corrected,
         "side in conflict": subject.side and "side" in disputed,
         "side not stated": subject.side and not event.side,
         "one side only": subject.side == "bilateral" and event.side in ("left", "right"),
@@ -122,7 +126,7 @@ def in_window(findings: Sequence[Finding], window: Days, active: bool) -> list[F
     tested = []
     for finding in findings:
         event, outcome = finding.event, outcomes[finding.event.id]
-        if any(conflict.about == "date" for conflict in event.conflicts):
+        if finding.has_rival_dates:
             doubt = "dates in conflict"
         elif active and finding.start.last <= window.last:
             doubt = "may have stopped before the window"

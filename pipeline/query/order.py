@@ -8,11 +8,14 @@ from clinseq.pipeline.query.windows import days_of
 from clinseq.pipeline.records import Event
 
 
-def count_distinct(findings: Sequence[Finding], enough: int) -> int:
-    """A lower bound, and no higher than `enough`. Taking those that end first leaves most room for the rest."""
+def count_distinct(findings: Sequence[Finding], enough: int, lasting: bool) -> int:
+    """A lower bound, and no higher than `enough`. Taking those that end first leaves most room for the rest.
+
+    A `lasting` condition that the notes date twice is still one.
+    """
     counted: list[Finding] = []
     for finding in sorted(findings, key=_last_day):
-        if len(counted) < enough and all(_are_two(finding, other) for other in counted):
+        if len(counted) < enough and all(_are_two(finding, other, lasting) for other in counted):
             counted.append(finding)
     return len(counted)
 
@@ -21,7 +24,7 @@ def _may_be_one(a: Event, b: Event) -> bool:
     return any(twin.event == other.id for one, other in ((a, b), (b, a)) for twin in one.possibly_same)
 
 
-def _are_two(first: Finding, second: Finding) -> bool:
+def _are_two(first: Finding, second: Finding, lasting: bool) -> bool:
     """The timeline's keeping them apart is not enough: a stay in intensive care is part of its admission."""
     a, b = first.event, second.event
     if _may_be_one(a, b):
@@ -29,6 +32,8 @@ def _are_two(first: Finding, second: Finding) -> bool:
     are_kin = a.concept in (b.concept, *b.broader) or b.concept in a.broader
     if {a.side, b.side} == {"left", "right"} or (a.type not in ("problem", "encounter") and not are_kin):
         return True
+    if lasting and are_kin:
+        return False
     return _last_day(first) < second.start.first or _last_day(second) < first.start.first
 
 
