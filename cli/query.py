@@ -43,7 +43,7 @@ def query(
 
     import msgspec
 
-    from clinseq.pipeline.outputs.finished import each_patient, raise_faults
+    from clinseq.pipeline.outputs.finished import each_patient, gap_warnings, raise_faults
     from clinseq.pipeline.query.answers import Verdict, answer, pose, vocabulary_of
     from clinseq.pipeline.query.wording import answer_text, question_lines
     from clinseq.pipeline.store import patient_folders
@@ -62,4 +62,6 @@ def query(
         # The standard encoder escapes every control character, so the line is safe on a terminal too.
         click.echo(json.dumps(msgspec.to_builtins(each)) if as_json else answer_text(each))
     click.echo(", ".join(f"{count} {verdict}" for verdict, count in counts.items()), err=True)
+    for warning in gap_warnings(out):
+        click.echo(f"Warning: {warning}", err=True)
     raise_faults(faults)

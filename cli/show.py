@@ -12,7 +12,7 @@ import click
 def show(out: Path, patient: str | None, mentions: bool) -> None:
     """Print the timeline of PATIENT, or of every patient in OUT."""
     from clinseq.pipeline import store
-    from clinseq.pipeline.outputs.finished import each_patient, folder_of, raise_faults
+    from clinseq.pipeline.outputs.finished import each_patient, folder_of, gap_warnings, raise_faults
     from clinseq.pipeline.outputs.terminal import timeline_text
 
     def text_of(folder: Path) -> str:
@@ -23,4 +23,6 @@ def show(out: Path, patient: str | None, mentions: bool) -> None:
     faults: list[str] = []
     for number, text in enumerate(each_patient(folders, text_of, faults)):
         click.echo(f"\n{text}" if number else text)
+    for warning in gap_warnings(out):
+        click.echo(f"Warning: {warning}", err=True)
     raise_faults(faults)

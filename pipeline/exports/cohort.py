@@ -17,7 +17,7 @@ from clinseq.pipeline.exports.gold import write_labels
 from clinseq.pipeline.exports.omop import write_omop
 from clinseq.pipeline.exports.patients import Timeline, read_patient
 from clinseq.pipeline.exports.table import write_csv
-from clinseq.pipeline.outputs.finished import each_patient
+from clinseq.pipeline.outputs.finished import each_patient, gap_warnings
 
 
 class Exported(Struct):
@@ -45,7 +45,7 @@ def export_cohort(out: Path, format: str, path: Path, unreviewed: bool = False, 
     is_file = format == "csv" or (format, path.suffix.lower()) in (("fhir", ".json"), ("omop", ".csv"))
     folders = store.patient_folders(out)
     _check_target(path, is_file, force)
-    result = Exported()
+    result = Exported(warnings=gap_warnings(out))
     if format == "gold" and not unreviewed:
         folders = _reviewed(out, folders, result.warnings)
     if not is_file:

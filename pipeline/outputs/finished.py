@@ -32,6 +32,12 @@ def each_patient(folders: Iterable[Path], read: Callable[[Path], Result], faults
             yield result
 
 
+def gap_warnings(out: Path) -> list[str]:
+    """A patient whose note could not be read has a timeline all the same, and it may lack what that note says."""
+    listed = out / store.FAILURES
+    return [inert(f"{listed} lists notes or patients that failed, and are missing here")] if listed.exists() else []
+
+
 def raise_faults(faults: Sequence[str]) -> None:
     if faults:
         raise InputError("\n".join(faults))

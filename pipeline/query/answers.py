@@ -75,6 +75,7 @@ class Answer(Struct, frozen=True):
     other_events: list[CitedEvent]
     left_off: list[Quote]
     birth_date: Day | None = None
+    warnings: tuple[str, ...] = ()
 
 
 def vocabulary_of(config: Path | None) -> Vocabulary:
@@ -103,7 +104,7 @@ def pose(
 
 
 def answer(question: Question, folder: Path) -> Answer:
-    chart = Chart(folder)
+    chart = Chart(folder, [question.subject, *question.relations.values()])
     findings = findings_of(question.subject, chart)
     if question.window:
         findings = in_window(findings, question.window, question.active)
@@ -129,6 +130,7 @@ def answer(question: Question, folder: Path) -> Answer:
         [_cited(each, chart) for each in findings if each.event.id not in counting],
         [_quote(each, chart, each.excluded) for each in dict.fromkeys([*denials, *left_off])],
         chart.manifest.birth_date,
+        chart.manifest.warnings,
     )
 
 

@@ -1,19 +1,20 @@
 """The events of one patient that a term names, each with what speaks against counting it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.json import Decoder, decode
 from msgspec.structs import replace
 
 from clinseq.pipeline import store
 from clinseq.pipeline.corrections.apply import apply_corrections
-from clinseq.pipeline.jsonl import read_jsonl
+from clinseq.pipeline.jsonl import read_jsonl, read_text
 from clinseq.pipeline.query.terms import Subject
 from clinseq.pipeline.query.windows import Days, goes_on_in, hull, starts_in
-from clinseq.pipeline.records import Event, Mention, Note, Point
+from clinseq.pipeline.records import Event, Mention, Note, Point, Side
 
 # Below these probabilities, that an event happened or that its date is right, the answer is no better than possible.
 SURE_EVENT = 0.9
@@ -23,20 +24,37 @@ RULING_OUT_DAYS = 30
 OTHER_SIDE = "on the other side"
 
 
-class Chart:
-    """One patient's output. The notes are read only if something in them is named."""
+class _Naming(Struct):
+    """Enough of a mention to tell whether it is worth reading whole, which takes several times as long."""
 
-    def __init__(self, folder: Path) -> None:
+    id: str
+    concept: str = ""
+    side: Side | None = None
+    site: str | None = None
+
+
+class Chart:
+    """One patient's output, with the mentions that bear on the subjects. Notes are read only to be quoted."""
+
+    def __init__(self, folder: Path, subjects: Sequence[Subject]) -> None:
         self._folder = folder
         self.events = store.read_timeline(folder)
         self.manifest = store.read_manifest(folder)
         if (folder / store.CORRECTIONS).exists():
             mentions = apply_corrections(store.read_extraction(folder), folder)[0].mentions
         else:
-            mentions = read_jsonl(folder / store.MENTIONS, Mention)
+            mentions = list(self._mentions_of(subjects))
         self.mentions = {mention.id: mention for mention in mentions}
         cited = {passage.id for event in self.events for passage in event.mentions}
         self.left_off = [each for each in self.mentions.values() if each.excluded and each.id not in cited]
+
+    def _mentions_of(self, subjects: Sequence[Subject]) -> Iterator[Mention]:
+        """The file is known to be sound, since it is still the one that the timeline was made from."""
+        disputed = {id for event in self.events for conflict in event.conflicts for id in conflict.mentions}
+        lines = [line for line in read_text(self._folder / store.MENTIONS).split("\n") if line.strip()]
+        for line, each in zip(lines, map(Decoder(_Naming).decode, lines), strict=True):
+            if each.id in disputed or any(subject.bears_on(each.concept, each.side, each.site) for subject in subjects):
+                yield decode(line, type=Mention)
 
     @cached_property
     def notes(self) -> dict[str, Note]:

@@ -84,6 +84,10 @@ class Subject:
             return any(f" {concept}".endswith(f" {self.term.concept}") for concept in concepts)
         return self.term.concept in concepts
 
+    def bears_on(self, concept: str, side: Side | None, site: str | None) -> bool:
+        """A wider concept does too, if it is denied."""
+        return self.includes(concept, side, site) or concept in self._wider
+
     def names(self, mention: Mention) -> bool:
         return self.includes(mention.concept, mention.side, mention.site)
 

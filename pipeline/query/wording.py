@@ -1,6 +1,7 @@
 """Questions and answers as plain text."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 from clinseq.pipeline.outputs.date_words import point_words, stop_words
 from clinseq.pipeline.outputs.terminal import full_label, inert
@@ -34,7 +35,8 @@ def answer_text(answer: Answer) -> str:
         )
         caveats = "".join(f" [{caveat}]" for caveat in event.caveats)
         lines.append("  " + inert(f"{full_label(event.label, event.side)}: {when}{caveats}"))
-        lines += (f"    {_quoted(quote)}" for quote in event.mentions[:MOST_QUOTES])
+        first_of_each_note = (next(quotes) for _, quotes in groupby(event.mentions, lambda quote: quote.note))
+        lines += (f"    {_quoted(quote)}" for quote in islice(first_of_each_note, MOST_QUOTES))
     left_off = [] if answer.events else answer.left_off
     lines += (f"  [{quote.excluded}] {_quoted(quote)}" for quote in left_off[:MOST_QUOTES])
     if more := len(events[MOST_EVENTS:]) + len(left_off[MOST_QUOTES:]):

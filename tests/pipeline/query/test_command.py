@@ -49,6 +49,11 @@ def test_an_unknown_term_is_warned_of(out):
     assert '"zorbamycin" is not in the vocabulary' in run(out, "zorbamycin").stderr
 
 
+def test_notes_that_failed_are_warned_of(out):
+    (out / "failures.jsonl").write_text('{"patient": "bob", "note": "b.txt", "message": "not utf-8 text"}\n')
+    assert "failures.jsonl lists notes or patients that failed" in run(out, "MI").stderr
+
+
 def test_a_users_own_terms(out):
     (out / "terms.tsv").write_text("term\tcode\tconcept\nHerzinfarkt\tX:1\tmyocardial infarction\n")
     (out / "site.toml").write_text('[mentions]\nterm_tables = ["terms.tsv"]\n')
