@@ -52,7 +52,8 @@ def read_brat(path: Path) -> GoldPatient:
     for name, place in places.items():
         attributes[place] |= document.attributes.get(name, {})
     mentions = [_mention(note, *pair) for pair in zip(marks, attributes, strict=True)]
-    mentions, events = with_events(mentions, places, document.relations.get("identical", []))
+    chains = [chain for name in ("identical", "equiv") for chain in document.relations.get(name, [])]
+    mentions, events = with_events(mentions, places, chains)
     times = [
         GoldTime(note, mark.start, mark.end, _TIMES[mark.type])
         for mark in sorted(set(document.marks.values()))
@@ -164,6 +165,8 @@ def _add_line(line: str, document: _Document, marks_by_id: dict[str, str]) -> No
         return
     targets = {"E": [kind], "A": arguments[:1], "M": arguments[:1]}.get(name[0], arguments)
     if name[0] == "R":
+        if len(targets) != 2:
+            raise ValueError("a relation has two arguments")
         targets.sort(key=lambda argument: argument.startswith("Arg2:"))
     ids = [target.rpartition(":")[2] for target in targets]
     if not ids or any(target not in marks_by_id for target in ids):

@@ -22,15 +22,21 @@ class Chain:
     labels: tuple[str, ...]
     weights: CrfWeights
 
-    def decode(self, sequences: Sequence[Rows], eagerness: float = 0.0) -> list[list[str]]:
-        """Each token's label, from its features. No sequence is empty. `eagerness` counts against the first label."""
+    def decode(self, sequences: Sequence[Rows]) -> list[list[str]]:
+        """Each token's label, from its features. No sequence is empty."""
         if not sequences:
             return []
         lengths = np.array([len(rows) for rows in sequences])
         emissions = sum_rows(self.weights.states, self.weights.index, [row for rows in sequences for row in rows])
-        emissions[:, 0] -= eagerness
         numbers = np.split(viterbi(emissions, lengths, self.weights.transitions), np.cumsum(lengths)[:-1])
         return [[self.labels[number] for number in sequence.tolist()] for sequence in numbers]
+
+    def eager(self, feature: str, eagerness: float) -> "Chain":
+        """The chain with `eagerness` taken off the first label's score at each token that has the feature."""
+        states = self.weights.states.copy()
+        if feature in self.weights.index:
+            states[self.weights.index[feature], 0] -= eagerness
+        return Chain(self.labels, CrfWeights(self.weights.index, states, self.weights.transitions))
 
 
 def load_chain(path: Path, labels: tuple[str, ...]) -> Chain:

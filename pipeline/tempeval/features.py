@@ -8,6 +8,8 @@ from clinseq.pipeline.vocabulary.anatomy import is_anatomy
 from clinseq.pipeline.vocabulary.terms import load_vocabulary
 from clinseq.pipeline.vocabulary.vectors import load_vectors
 
+# Every token has this feature in the span task, so there its weights are the bias.
+NOT_IN_SPAN = "in_span=False"
 _BEYOND = Token(-1, *["#"] * 9)
 _AUXILIARIES = ("be", "have")
 _CUE_REACH = 12
@@ -17,7 +19,8 @@ def paper_features(tokens: Sequence[Token]) -> list[list[str]]:
     """The paper's chunk feature reads as the event's own B/I/O label, which is the answer. Ours is syntactic."""
     rows = []
     for previous, token, following in _windows(tokens):
-        row = [f"in_span={token.in_span}", f"word={token.word}", f"lemma={token.lemma}", f"section={token.section}"]
+        row = [f"word={token.word}", f"lemma={token.lemma}", f"section={token.section}"]
+        row.append("in_span=True" if token.in_span else NOT_IN_SPAN)
         row += f"bigram<{previous.lower} {token.lower}", f"bigram>{token.lower} {following.lower}"
         for side, near in zip("<=>", (previous, token, following), strict=True):
             row += f"lower{side}{near.lower}", f"pos{side}{near.tag}", f"type{side}{near.type}"

@@ -1,6 +1,6 @@
 """Clinical TempEval's scores of spans and modality. Counts add up over notes, and are divided last."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from clinseq.pipeline.records import Span
@@ -28,7 +28,7 @@ def pooled(counts: Iterable[Counts]) -> Counts:
     return Counts(*map(sum, zip(Counts(0, 0, 0), *counts, strict=True)))
 
 
-def span_counts(gold: Iterable[Span], predicted: Iterable[Span]) -> Counts:
+def span_counts(gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> Counts:
     """A span is right if both its offsets are."""
     truth, found = set(gold), set(predicted)
     return Counts(len(truth & found), len(found), len(truth))

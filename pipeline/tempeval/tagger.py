@@ -20,8 +20,6 @@ from clinseq.pipeline.text.words import Wording
 System = Literal["crf", "hmm", "evolution", "climbing"]
 Features = Literal["paper", "extended", "word"]
 INDEX_FILE = "paper_tagger.json"
-# A word is tagged at about one chance in three, not one in two, which is near where F1 peaks.
-_EAGERNESS: dict[Features, float] = {"paper": 0.0, "word": 0.0, "extended": 0.7}
 
 
 class _Index(msgspec.Struct, frozen=True):
@@ -74,7 +72,7 @@ class PaperTagger:
         if self.features == "word":
             return chain.decode([hmm_features(tokens, chain) for tokens in sequences])
         describe = extended_features if self.features == "extended" else paper_features
-        return chain.decode([describe(tokens) for tokens in sequences], _EAGERNESS[self.features] * (task == "spans"))
+        return chain.decode([describe(tokens) for tokens in sequences])
 
 
 def load_paper_tagger(folder: Path) -> PaperTagger | None:

@@ -29,7 +29,7 @@ class Search:
     step: float = 4.0
     passes: int = 4
     # Fitness is measured on a random sample of the sentences, which bounds the time on a large corpus.
-    max_tokens: int = 40_000
+    max_tokens: int = 20_000
 
 
 def evolve(hmm: Hmm, examples: Sequence[Example], search: Search, seed: int) -> Hmm:
