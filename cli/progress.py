@@ -28,7 +28,7 @@ def run_aloud(work: Work, jobs: int, scheduler: str | None) -> None:
         click.echo("Interrupted. The same command goes on from here.", err=True)
         sys.exit(_INTERRUPTED)
     click.echo(inert(_totals(summary, work)))
-    if summary.lost_index:
+    if summary.lacks_index:
         click.echo(inert(f"`clinseq report {work.plan.out}` brings the pages and their index up to date."), err=True)
     if summary.failures:
         sys.exit(1)

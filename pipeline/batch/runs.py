@@ -39,7 +39,7 @@ class Work(Struct, frozen=True):
 
 @dataclass
 class Summary:
-    """`lost_index` is set if an index that no longer held was removed, and no new one written."""
+    """`lacks_index` is set if OUT had an index or was to get one, and now has none."""
 
     done: int = 0
     unchanged: int = 0
@@ -47,7 +47,7 @@ class Summary:
     notes: int = 0
     left_out: int = 0
     failures: list[Failure] = field(default_factory=list)
-    lost_index: bool = False
+    lacks_index: bool = False
 
 
 def input_work(
@@ -79,7 +79,8 @@ def carry_out(
 ) -> Summary:
     """`watch` is told of each patient as soon as it is finished."""
     summary = Summary(left_out=work.left_out, failures=list(work.failures))
-    patients, changed = set(), False
+    patients = set()
+    wants_index = work.plan.report or os.access(work.plan.out / store.INDEX, os.F_OK)
     with ExitStack() as stack:
         outcomes = stack.enter_context(closing(_outcomes(work, jobs, scheduler, stack)))
         try:
@@ -88,12 +89,13 @@ def carry_out(
             raise UsageError(str(error)) from None
         for outcome in outcomes:
             patients.add(outcome.patient)
-            changed |= outcome.changed
             _count(summary, outcome)
             watch(outcome)
     with locked(work.plan.out, store.FAILURES):
         record_failures(work.plan.out, work.source, patients, summary.failures)
-        summary.lost_index = _update_index(work, changed)
+        if work.plan.report:
+            _write_index(work)
+    summary.lacks_index = wants_index and summary.done > 0 and not (work.plan.out / store.INDEX).exists()
     return summary
 
 
@@ -120,14 +122,8 @@ def _count(summary: Summary, outcome: Outcome) -> None:
         summary.notes += outcome.notes
 
 
-def _update_index(work: Work, changed: bool) -> bool:
-    out = work.plan.out
-    written = sum(1 for _ in out.glob(f"*/{store.MANIFEST}")) if work.plan.report else 0
-    if 0 < written <= work.count + _MOST_OTHERS_TO_INDEX:
-        from clinseq.pipeline.outputs.index import write_index
+def _write_index(work: Work) -> None:
+    from clinseq.pipeline.outputs.index import write_index
 
-        write_index(out)
-        return False
-    is_stale = changed and (out / store.INDEX).exists()
-    store.remove_files(out, [store.INDEX] if is_stale else [])
-    return is_stale or written > 0
+    if 0 < sum(1 for _ in work.plan.out.glob(f"*/{store.MANIFEST}")) <= work.count + _MOST_OTHERS_TO_INDEX:
+        write_index(work.plan.out)

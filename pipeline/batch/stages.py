@@ -87,7 +87,7 @@ def _run_stages(plan: Plan, task: Task, folder: Path, outcome: Outcome) -> None:
         earlier = _earlier_manifest(folder, task.patient)
         if not task.chart.patient.notes:
             # What an earlier run made of this patient's notes no longer holds.
-            outcome.changed = True
+            _begin_change(plan, outcome)
             store.clear_extraction(folder, task.patient)
             return
         extraction = _extract(plan, task.chart, task.spans, folder, earlier, outcome)
@@ -123,6 +123,12 @@ def _is_current(plan: Plan, folder: Path, stage: Stage | None, recipe: Recipe) -
     return store.file_digests(folder, stage.files) == stage.files
 
 
+def _begin_change(plan: Plan, outcome: Outcome) -> None:
+    """The index goes first, so that a run cut short cannot leave a stale one."""
+    outcome.changed = True
+    store.remove_files(plan.out, [store.INDEX])
+
+
 def _models(plan: Plan) -> "Models":
     from clinseq.pipeline.models import load_models
 
@@ -147,7 +153,7 @@ def _extract(
     from clinseq.pipeline.extract import extract
 
     models = _models(plan)
-    outcome.changed = True
+    _begin_change(plan, outcome)
     store.clear_extraction(folder, chart.patient.id)
     extraction = extract(chart.patient, models, plan.settings, plan.date_order, spans)
     extraction = replace(extraction, warnings=(*chart.warnings, *extraction.warnings))
@@ -168,7 +174,7 @@ def _align(
     from clinseq.pipeline.corrections.apply import apply_corrections
 
     models = _models(plan)
-    outcome.changed = True
+    _begin_change(plan, outcome)
     store.clear_timeline(folder)
     extraction, bindings, warnings = apply_corrections(extraction or store.read_extraction(folder), folder)
     edited = [name for name in extracted if recipe.inputs.get(name) != extracted[name]]

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from clinseq.pipeline.errors import InputError
-from clinseq.pipeline.sources.charts import Cohort, Failure, LeftOut, Reading, check_text
+from clinseq.pipeline.sources.charts import Cohort, Failure, LeftOut, Reading, check_text, refused_chart
 from clinseq.pipeline.sources.entries import Entry, check_patient_id, spooled_chart
 from clinseq.pipeline.sources.fhir_resources import (
     Attachment,
@@ -44,6 +44,7 @@ class _Export:
     # The id of each Patient, by its URL in a Bundle and by its identifiers. None where two share one.
     patients: dict[str, str | None] = field(default_factory=dict)
     births: dict[str, str] = field(default_factory=dict)
+    namesakes: set[str] = field(default_factory=set)
     replaced: set[str] = field(default_factory=set)
     others: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
@@ -77,7 +78,12 @@ def read_fhir(source: Path, files: Sequence[Path], reading: Reading, left_out: S
         raise InputError(export.failures[0].message if export.failures else nothing)
     others = [LeftOut(f"{kind} ({count})", "these resources hold no notes") for kind, count in export.others.items()]
     others += [LeftOut(f"Patient/{name}", "it has no notes") for name in sorted(export.births.keys() - set(patients))]
-    charts = (spooled_chart(spool, patient, str(source)) for patient in patients)
+    charts = (
+        refused_chart(patient, f"{source}: two Patients with different birth dates have the id {patient}")
+        if patient in export.namesakes
+        else spooled_chart(spool, patient, str(source))
+        for patient in patients
+    )
     return Cohort("FHIR resources", patients, charts, tuple(export.failures), (*left_out, *others))
 
 
@@ -116,14 +122,16 @@ def _gather(export: _Export, where: str, url: str, resource: dict[str, Any] | st
         elif kind == "Patient":
             person = msgspec.convert(_without_nulls(resource), Person)
             name = person.id or url.removeprefix("urn:uuid:")
-            export.births[name] = person.birth_date
+            if export.births.get(name) and person.birth_date not in ("", export.births[name]):
+                export.namesakes.add(name)
+            export.births[name] = person.birth_date or export.births.get(name, "")
             for alias in filter(None, (url, *map(_token, person.identifier))):
                 export.patients[alias] = name if export.patients.get(alias, name) == name else None
         elif isinstance(kind, str):
             export.others[kind] += 1
         else:
             raise InputError("no resourceType")
-    except (InputError, msgspec.ValidationError) as error:
+    except (InputError, msgspec.ValidationError, RecursionError) as error:
         export.failures.append(Failure(message=f"{where}: {error}"))
 
 

@@ -23,8 +23,9 @@ from clinseq.pipeline.sources.charts import (
 
 _ABOUT_THE_FOLDER = frozenset({"readme", "license", "licence", "notice", "copying", "changelog"})
 # A file of these kinds is likely a note, so leaving it out deserves a warning.
-_DOCUMENTS = frozenset({".pdf", ".doc", ".docx", ".rtf", ".odt", ".html", ".htm", ".xml", ".hl7", ".text", ".md"})
-_NOT_TEXT = "only .txt files are read; convert it to text"
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".html", ".htm", ".xml", ".hl7", ".ndjson", ".text", ".md")
+_NOT_TEXT = "it may be a note, but in a folder of notes only .txt files are read"
+_STRAY = "it is in no patient's folder"
 
 
 def read_folder(folder: Path, reading: Reading, out: Path | None = None) -> Cohort | None:
@@ -46,14 +47,15 @@ def read_folder(folder: Path, reading: Reading, out: Path | None = None) -> Coho
     if not below:
         raise UsageError(f"{folder}: --layout cohort needs a folder for each patient, and no folder in it has notes")
     patients = set(subfolders)
-    stray = "it is in no patient's folder"
-    left_out = [LeftOut(_legible(path.name), _why_not(path) or stray) for path in entries if path not in patients]
+    left_out = [LeftOut(_legible(path.name), _why_not(path) or _STRAY) for path in entries if path not in patients]
     return Cohort(
         "a folder of patients' folders",
         [_legible(path.name) for path in subfolders],
         (_read_member(path, reading) for path in subfolders),
         left_out=tuple(left_out),
-        warnings=tuple(f"{item.name}: left out: {item.reason}" for item in left_out if item.reason == stray),
+        warnings=tuple(
+            f"{item.name}: left out: {item.reason}" for item in left_out if item.reason in (_STRAY, _NOT_TEXT)
+        ),
     )
 
 

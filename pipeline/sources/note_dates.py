@@ -28,7 +28,7 @@ def with_note_dates(cohort: Cohort, path: Path, reading: Reading) -> Cohort:
     for row in read_rows(path, header, reading.encoding):
         columns = find_columns(row.names, {}, _ROLES)
         check_unambiguous(str(path), row.names, columns)
-        cells = {role: row.cells[place].strip() for role, place in columns.items()}
+        cells = {role: row.cell(place).strip() for role, place in columns.items()}
         if row.fault or not all(map(is_decoded, cells.values())):
             raise InputError(f"{row.where}: {row.fault or undecodable(reading.encoding)}")
         if not (cells["note"] and cells.get("patient", True)):

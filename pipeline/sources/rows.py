@@ -31,12 +31,15 @@ class EncodingError(InputError):
 
 
 class Row(Struct, frozen=True):
-    """There are as many cells as names, unless `fault` says why the row cannot be read."""
+    """A line of delimited text may have fewer cells than names. A row with a `fault` has none."""
 
     where: str
     names: tuple[str, ...] = ()
     cells: tuple[str, ...] = ()
     fault: str | None = None
+
+    def cell(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
 
 
 class Header(Struct, frozen=True):
@@ -101,27 +104,33 @@ def _below(names: tuple[str, ...], rows: Iterable[tuple[str, list[str]]]) -> Ite
         if any(filled[len(names) :]):
             yield Row(where, fault="more cells than the header has; put quotes around a cell that holds the delimiter")
         elif any(filled) and filled[: len(names)] != names:
-            yield Row(where, names, (*cells[: len(names)], *[""] * (len(names) - len(cells))))
+            yield Row(where, names, tuple(cells[: len(names)]))
 
 
 def _delimited_rows(path: Path, header: Header, encoding: str) -> Iterator[Row]:
     csv.field_size_limit(_LONGEST_CELL)
     with open_text(path, encoding) as file:
         top = list(islice(file, LINES_ABOVE_HEADER + 1))
+        if top and "\0" in top[0]:
+            raise UnicodeError
         for above, line in enumerate(top):
             for delimiter in "\t,;|":
                 names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
                 if header.matches(names):
-                    yield from _below(names, _split(path, chain(top[above + 1 :], file), delimiter, above + 1))
+                    # Unless the header shows padding, a note's leading spaces are its own and count in offsets.
+                    padded = f"{delimiter} " in line
+                    yield from _below(names, _split(path, chain(top[above + 1 :], file), delimiter, padded, above + 1))
                     return
-    if not all(is_decoded(line) and "\0" not in line for line in top[:1]):
-        raise EncodingError(f"{path}: not {encoding.removesuffix('-sig')} text")
+        if top and not is_decoded(top[0]):
+            raise UnicodeError
     raise _no_header(path, header)
 
 
-def _split(path: Path, lines: Iterable[str], delimiter: str, above: int) -> Iterator[tuple[str, list[str]]]:
+def _split(
+    path: Path, lines: Iterable[str], delimiter: str, padded: bool, above: int
+) -> Iterator[tuple[str, list[str]]]:
     # Strict, because a stray quote would run one patient's row into the next one's.
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, strict=True)
     line = above + 1
     try:
         for cells in reader:
@@ -172,7 +181,7 @@ def _excel_rows(path: Path, header: Header) -> Iterator[Row]:
             top = (_names(cells) for _, cells in islice(rows, LINES_ABOVE_HEADER + 1))
             if names := next(filter(header.matches, top), None):
                 found = True
-                yield from _below(names, rows)
+                yield from _below(names, ((where, cells + [""] * len(names)) for where, cells in rows))
     if not found:
         raise _no_header(path, header)
 

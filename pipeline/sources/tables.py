@@ -37,8 +37,10 @@ def read_table(path: Path, reading: Reading) -> Cohort:
             check_unambiguous(str(path), row.names, columns)
             checked = row.names
             used = {role: row.names[place] for role, place in columns.items()} | used
-        cells = {role: row.cells[place] for role, place in columns.items()}
+        cells = {role: row.cell(place) for role, place in columns.items()}
         try:
+            if not row.fault and max(columns["text"], columns.get("patient", 0)) >= len(row.cells):
+                raise InputError("fewer cells than the header has; put quotes around a cell that holds a line break")
             patient = _patient_of(row, cells, path, reading)
             if "patient" in columns and row.names[columns["patient"]].lower() != used["patient"].lower():
                 raise InputError(f"the patient is not given by {used['patient']}, as in the rows above")
