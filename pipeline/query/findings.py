@@ -13,8 +13,8 @@ from clinseq.pipeline import store
 from clinseq.pipeline.corrections.apply import apply_corrections
 from clinseq.pipeline.jsonl import read_jsonl, read_text
 from clinseq.pipeline.query.terms import Subject
-from clinseq.pipeline.query.windows import Days, goes_on_in, hull, starts_in
-from clinseq.pipeline.records import Event, Mention, Note, Point, Side
+from clinseq.pipeline.query.windows import Days, days_of, goes_on_in, hull, starts_in
+from clinseq.pipeline.records import Event, Mention, Note, Point, Side, Stop
 
 # Below these probabilities, that an event happened or that its date is right, the answer is no better than possible.
 SURE_EVENT = 0.9
@@ -66,6 +66,7 @@ class Finding(Struct, frozen=True):
 
     event: Event
     start: Days
+    stop: Stop
     objections: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
 
@@ -116,7 +117,20 @@ def _finding(subject: Subject, chart: Chart, event: Event, naming: Sequence[Ment
     rivals = (id for conflict in event.conflicts if conflict.about == "date" for id in conflict.mentions)
     starts = [chart.mentions[id].when.start if id in chart.mentions else Point() for id in rivals]
     objections = (OTHER_SIDE,) if subject.is_other_side(event.side) and "side" not in disputed else ()
-    return Finding(event, hull([event.start, *starts]), objections, tuple(filter(doubts.get, doubts)))
+    return Finding(
+        event,
+        hull([event.start, *starts]),
+        _witnessed_stop(event, chart),
+        objections,
+        tuple(filter(doubts.get, doubts)),
+    )
+
+
+def _witnessed_stop(event: Event, chart: Chart) -> Stop:
+    """A stop after the last note that tells of the event is a plan: "aspirin for a year" may end any day."""
+    last_told = max(chart.notes[passage.note].date or "" for passage in event.mentions)
+    is_planned = last_told and days_of(event.stop).first > last_told and not event.corrected
+    return replace(event.stop, earliest=last_told) if is_planned else event.stop
 
 
 def _is_ruled_out(event: Event, denials: Sequence[Mention], chart: Chart) -> bool:
@@ -138,7 +152,7 @@ def has_weak_date(event: Event) -> bool:
 
 def in_window(findings: Sequence[Finding], window: Days, active: bool) -> list[Finding]:
     outcomes = {
-        each.event.id: goes_on_in(each.start, each.event.stop, window) if active else starts_in(each.start, window)
+        each.event.id: goes_on_in(each.start, each.stop, window) if active else starts_in(each.start, window)
         for each in findings
     }
     tested = []

@@ -59,6 +59,12 @@ def test_active(patient, ask, start, stop, expected):
     assert ask("warfarin", active=True, **HALF_YEAR) == expected
 
 
+def test_a_planned_stop_does_not_vouch_for_the_days_before_it(patient, ask):
+    patient.event("[Ticagrelor] for a year.", "2022-05-20", stop=ended("2023-05-20"))
+    answers = [ask("ticagrelor", active=True, as_of=day) for day in ("2022-06-01", "2023-01-01", "2023-06-01")]
+    assert answers == ["yes", "possible", "no"]
+
+
 def test_window_lengths():
     day = date(2024, 3, 31)
     firsts = [window_of(day, length, False).first for length in ("0d", "2w", "1m", "1 year", None)]
