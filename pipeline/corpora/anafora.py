@@ -57,6 +57,7 @@ def _patient(name: str, folders: Sequence[Path]) -> GoldPatient:
         ]
         # THYME's relation files repeat the entities of its entity files.
         events = {span: entity for _, span, entity in entities if _field(entity, "type") == "EVENT"}
+        _check_fit(list(events), note.text, folder)
         place_of_span = {span: place for place, span in enumerate(sorted(events), len(mentions))}
         place_of_end = {end: place for (_, end), place in place_of_span.items()}
         mentions += (_mention(note.id, span, events[span]) for span in place_of_span)
@@ -114,6 +115,15 @@ def _span(entity: Element, note: GoldNote, path: Path) -> tuple[int, int]:
         if min(offsets) < max(offsets) <= len(note.text):
             return min(offsets), max(offsets)
     raise InputError(f"{path}: entity {_field(entity, 'id')} has no span within the note's text")
+
+
+def _check_fit(spans: Sequence[tuple[int, int]], text: str, folder: Path) -> None:
+    """Anafora quotes no words, so the only sign of a changed text is that the offsets cut words in two."""
+    cutting = sum(any(0 < at < len(text) and text[at - 1 : at + 1].isalpha() for at in span) for span in spans)
+    if cutting > max(2, len(spans) / 3):
+        raise InputError(
+            f"{folder}: {cutting} of {len(spans)} events cut a word in two; was the text changed, or its line ends?"
+        )
 
 
 def _head_end(text: str, start: int, end: int) -> int:

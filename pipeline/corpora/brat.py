@@ -18,7 +18,8 @@ _TYPES: dict[str, EventType] = {
     "diagnostic_procedure": "test",
     "therapeutic_procedure": "procedure",
     "clinical_event": "encounter",
-} | {name: name for name in get_args(EventType)}
+    **{name: name for name in get_args(EventType)},
+}
 _TIMES = {"date": "DATE", "time": "TIME", "duration": "DURATION", "frequency": "SET", "set": "SET"}
 _MODALITIES: dict[str, Modality] = {name: name for name in get_args(Modality)}
 _EXPERIENCERS: dict[str, Experiencer] = {name: name for name in get_args(Experiencer)}

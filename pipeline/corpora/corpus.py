@@ -82,7 +82,7 @@ def _format(file: Path) -> Format | None:
         return "brat"
     if file.suffix in (".xml", ".xmi"):
         return "e3c" if b"<xmi:XMI" in read_bytes(file)[:1000] else "anafora"
-    return "negex" if file.suffix == ".tsv" and b"negation_status" in read_bytes(file)[:1000] else None
+    return "negex" if file.suffix == ".tsv" and b"negation_status" in read_bytes(file)[:1000].lower() else None
 
 
 def _read(kind: Format, root: Path, files: list[Path]) -> tuple[list[GoldPatient], tuple[str, ...]]:
@@ -91,8 +91,8 @@ def _read(kind: Format, root: Path, files: list[Path]) -> tuple[list[GoldPatient
     if kind == "negex":
         return _read_tables(root, files)
     if kind in ("brat", "e3c"):
-        read = read_brat if kind == "brat" else read_e3c
-        return [replace(read(file), id=_name(file, root).removesuffix(file.suffix)) for file in files], ()
+        read_file = read_brat if kind == "brat" else read_e3c
+        return [replace(read_file(file), id=_name(file, root).removesuffix(file.suffix)) for file in files], ()
     folders = sorted({file.parent for file in files})
     read = read_inline if kind == "inline" else read_gold
     unlabelled = sorted(set(root.glob("*/")) - {above for folder in folders for above in (folder, *folder.parents)})

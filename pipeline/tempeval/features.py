@@ -10,7 +10,7 @@ from clinseq.pipeline.vocabulary.vectors import load_vectors
 
 # Every token has this feature in the span task, so there its weights are the bias.
 NOT_IN_SPAN = "in_span=False"
-_BEYOND = Token(-1, *["#"] * 9)
+_BEYOND = Token._make([-1, *"#" * 9, False])
 _AUXILIARIES = ("be", "have")
 _CUE_REACH = 12
 

@@ -30,7 +30,7 @@ class Hmm:
 
     def rows(self, tokens: Sequence[Token]) -> Ints:
         """The table's row for each token of a sentence that the model was counted from."""
-        return self.first_symbol_row + np.array([self.symbols[symbol(token, self.symbols)] for token in tokens])
+        return np.array([self.first_symbol_row + self.symbols[symbol(token, self.symbols)] for token in tokens])
 
 
 def symbol(token: Token, known: Container[str]) -> str:

@@ -59,7 +59,7 @@ class PaperTagger:
     def save(self, folder: Path) -> None:
         for task, chain in self.chains.items():
             chain.weights.save(_weights_file(folder, task))
-        labels = {task: chain.labels for task, chain in self.chains.items()}
+        labels: dict[str, tuple[str, ...]] = {task: chain.labels for task, chain in self.chains.items()}
         index = msgspec.convert({"system": self.system, "features": self.features, **labels}, _Index)
         write_atomically(folder / INDEX_FILE, msgspec.json.encode(index) + b"\n")
 

@@ -84,3 +84,10 @@ def test_faults(tmp_path, files, cause):
     write(tmp_path / "note", files)
     with pytest.raises(InputError, match=cause):
         read_anafora(tmp_path)
+
+
+def test_a_text_that_no_longer_fits_its_offsets_is_refused(tmp_path):
+    write(tmp_path / "note")
+    (tmp_path / "note" / "note").write_text(f"\n{TEXT}")
+    with pytest.raises(InputError, match="4 of 4 events cut a word"):
+        read_anafora(tmp_path)
