@@ -24,7 +24,7 @@ function fitting(labels) {
 /** The years, months or days within `days` that hold an event, or are wide enough to be named without one. */
 function periodsIn([first, next], scale, { size, width, name, least }) {
   const periods = [];
-  for (let day = first; day < next; ) {
+  for (let day = first; day < next;) {
     const date = isoDay(day).slice(0, size);
     const days = daysOf(date);
     const [left, right] = days.map(scale.x);
@@ -59,7 +59,7 @@ function drawAxis(scale) {
   const rule = ({ left }) => left > MARGIN && positioned(el("i.rule"), left);
   const labels = [years.map(spanning("year")), months.map(spanning("month")), days.map(day)];
   return [
-    el("div.axis", { ariaHidden: true }, labels, !state.linear && breaksOf(scale)),
+    el("div.axis-head", { ariaHidden: true }, el("div.axis", {}, labels, !state.linear && breaksOf(scale))),
     el("div.grid", {}, days.filter(({ events }) => events).map(band), years.map(rule)),
   ];
 }

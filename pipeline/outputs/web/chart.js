@@ -5,6 +5,10 @@ const LONGEST_LABEL = 230;
 const BADGE = 17;
 const PIXELS_AN_EVENT = 6;
 const MOST_ZOOM = 64;
+const MOST_AT_ONCE = 300;
+
+// Marks that have their place but no element yet. Making thousands at once would take a second.
+let undrawn = [];
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `13px ${getComputedStyle(document.body).fontFamily}`;
@@ -40,7 +44,7 @@ function shapeOf(event, scale) {
   if (bar) bar.end = Math.max(bar.end, x + 16);
   const text = Math.min(LONGEST_LABEL, ruler.measureText(event.label).width) + BADGE * flagsOf(event).length + 14;
   const flipped = x + text > scale.width;
-  const [from, to] = flipped ? [x - text, x + 8] : [x - 8, x + text];
+  const [from, to] = flipped ? [x - text, x + 8] : [x - 8, Math.max(x + text, bar?.end ?? x)];
   const left = Math.min(from, whisker?.[0] ?? x);
   const right = Math.max(to, whisker?.[1] ?? x, bar?.end ?? x);
   return { event, x, whisker, bar, flipped, from, to, left, right };
@@ -53,7 +57,7 @@ function drawShape({ event, x, whisker, bar, flipped, from, to }, row) {
     bar && positioned(el(`i.bar.${bar.style}`), x - from, bar.end - x),
     whisker && positioned(el("i.whisker"), whisker[0] - from, whisker[1] - whisker[0]),
     positioned(el(whisker ? "i.dot.loose" : "i.dot"), x - from),
-    labelOf(event),
+    el("span.label", {}, labelOf(event)),
   );
   element.style.top = `${row * ROW}px`;
   return positioned(element, from, to - from);
@@ -67,10 +71,26 @@ function drawRows(events, scale) {
     const free = ends.findIndex((end) => end + 4 <= shape.left);
     const row = free < 0 ? ends.length : free;
     ends[row] = shape.right;
-    rows.append(drawShape(shape, row));
+    undrawn.push({ shape, row, rows });
   }
   rows.style.height = `${ends.length * ROW}px`;
   return rows;
+}
+
+/** Makes the marks that are selected or within `reach` pixels of the window. Returns whether there were any. */
+function drawNearby(reach = 800) {
+  const { scrollLeft, scrollTop, clientWidth, clientHeight } = byId("chart");
+  const topOf = (rows) => [rows, rows.offsetTop + rows.parentElement.offsetTop];
+  const tops = new Map([...byId("chart").querySelectorAll(".rows")].map(topOf));
+  const isWanted = ({ shape, row, rows }) => {
+    const y = tops.get(rows) + row * ROW - scrollTop;
+    const isAcross = shape.right > scrollLeft - reach && shape.left < scrollLeft + clientWidth + reach;
+    return shape.event.id === state.event || (isAcross && y > -reach && y < clientHeight + reach);
+  };
+  const marks = groupBy(undrawn, isWanted);
+  undrawn = marks.get(false) ?? [];
+  for (const { shape, row, rows } of marks.get(true) ?? []) rows.append(drawShape(shape, row));
+  return marks.has(true);
 }
 
 function drawLane(type, events, scale) {
@@ -81,7 +101,10 @@ function drawLane(type, events, scale) {
     `div.lane.${type}`,
     {},
     el("div.lane-head", {}, heading, chips.length > 0 && el("div.undated", {}, el("span.muted", {}, "undated"), chips)),
-    drawRows(events.filter((event) => placeOf(event.start)), scale),
+    drawRows(
+      events.filter((event) => placeOf(event.start)),
+      scale,
+    ),
   );
 }
 
@@ -91,6 +114,7 @@ function currentZoom() {
 }
 
 function drawChart(visible = byId("chart").clientWidth, zoom = currentZoom()) {
+  undrawn = [];
   const lanes = groupBy(shownEvents(), (event) => event.type);
   if (!lanes.size) return fill(byId("chart"), nothingShown("events"));
   const scale = makeScale(state.record.events, Math.floor(visible * zoom), state.linear);
@@ -103,14 +127,15 @@ function drawChart(visible = byId("chart").clientWidth, zoom = currentZoom()) {
   sheet.style.width = `${scale.width}px`;
   sheet.style.setProperty("--visible", `${visible}px`);
   fill(byId("chart"), sheet);
+  drawNearby(undrawn.length > MOST_AT_ONCE ? undefined : Infinity);
 }
 
 /** What stands `anchor` pixels from the left edge stays there: by default the selected event, or else the middle. */
 function zoomBy(factor, anchor) {
   const chart = byId("chart");
   if (state.view !== "chart") return;
-  const selected = chart.querySelector(".selected.placed");
-  anchor ??= selected ? selected.offsetLeft - chart.scrollLeft : chart.clientWidth / 2;
+  const selected = chart.querySelector(".selected.placed")?.offsetLeft - chart.scrollLeft;
+  anchor ??= selected >= 0 && selected < chart.clientWidth ? selected : chart.clientWidth / 2;
   const share = (chart.scrollLeft + anchor) / chart.scrollWidth;
   changeView({ zoom: Math.max(1, Math.min(MOST_ZOOM, currentZoom() * factor)) });
   chart.scrollLeft = share * chart.scrollWidth - anchor;

@@ -1,24 +1,31 @@
 // What is known of the selected event or words, and where it came from.
 
 const CONFLICTS = { date: "its date", side: "its side", polarity: "whether it happened" };
-const BASES = { stated: "stated as", computed: "worked out from", note_date: "the note’s date,", unknown: "bounded by" };
+const BASES = {
+  stated: "stated as",
+  computed: "worked out from",
+  note_date: "the note’s date,",
+  unknown: "bounded by",
+};
 const BARE_BASES = { stated: "stated", computed: "worked out from other dates", note_date: "the date of its note" };
 
 function sourceOf(point, event) {
   const { evidence, basis, confidence } = point;
   if (!evidence) {
-    if (event.corrected && confidence === 1) return "set in review";
+    if (event.corrected && confidence === 1 && ["stated", "unknown"].includes(basis)) return "set in review";
     return BARE_BASES[basis] ?? "no note gives a date";
   }
-  const words = button(`“${noteText(evidence.note, evidence.start, evidence.end)}”`, () => showWords(evidence), "link");
-  return [`${BASES[basis]} `, words, " ", el("span.when", {}, `(${noteWords(evidence.note)})`)];
+  const words = `“${noteText(evidence.note, evidence.start, evidence.end)}”`;
+  const note = el("span.when", {}, `(${noteWords(evidence.note)})`);
+  return [`${BASES[basis]} `, button(words, () => showWords(evidence), "link"), " ", note];
 }
 
 function pointRow(name, words, point, event) {
   const place = placeOf(point);
   const isLoose = point.date && `${place.possible}` !== `${daysOf(point.date)}`;
-  const bounds = isLoose && ` · between ${place.possible.map((day, after) => dateWords(isoDay(day - after))).join(" and ")}`;
-  const hasSource = point.status !== "ongoing" || point.evidence;
+  const days = isLoose && [place.possible[0], place.possible[1] - 1].map((day) => dateWords(isoDay(day)));
+  const bounds = isLoose && ` · between ${days.join(" and ")}`;
+  const hasSource = !point.status || point.date || point.evidence;
   const source = hasSource && el("span.muted", {}, bounds, " · ", sourceOf(point, event));
   return [el("dt", {}, name), el("dd", {}, el("b", {}, words), source)];
 }
@@ -28,13 +35,18 @@ function mentionRow(mention, claim, box) {
   const remarks = [noteWords(mention.note), mention.copied && "copied forward"].filter(Boolean).join(" · ");
   const source = el("span.source", {}, remarks, claim && el("span.claim", {}, ` · says ${claim}`));
   // Within the split form, drawing the details anew would clear the ticks.
-  const show = () => (box ? (Object.assign(state, { span: mention, note: mention.note }), drawNote()) : showWords(mention));
-  const words = button([source, el("span.passage", {}, passage(mention, 32))], show, "cited");
+  const show = () =>
+    box ? (Object.assign(state, { span: mention, note: mention.note }), drawNote()) : showWords(mention);
+  const words = button([source, el("span.passage", {}, passage(mention, 30))], show, "cited");
   return el(isCurrent && !box ? "li.current" : "li", {}, box, words);
 }
 
 function mentionList(event, boxes = []) {
-  return el("ul.mentions", {}, event.mentions.map((mention, index) => mentionRow(mention, event.claims[mention.id], boxes[index])));
+  return el(
+    "ul.mentions",
+    {},
+    event.mentions.map((mention, index) => mentionRow(mention, event.claims[mention.id], boxes[index])),
+  );
 }
 
 function doubtsAbout(event) {
@@ -42,7 +54,10 @@ function doubtsAbout(event) {
   const conflict = ({ about, mentions }) => {
     const disputed = [...event.mentions, ...state.record.leftOff].filter((mention) => mentions.includes(mention.id));
     const sides = [...groupBy(disputed, (mention) => event.claims[mention.id])];
-    const links = sides.map(([claim, [first]], index) => [index ? " or " : ": ", button(claim, () => showWords(first), "link")]);
+    const links = sides.map(([claim, [first]], index) => [
+      index ? " or " : ": ",
+      button(claim, () => showWords(first), "link"),
+    ]);
     return doubt("conflict", `The notes disagree about ${CONFLICTS[about]}`, links, ".");
   };
   const duplicate = ({ event: id, probability }) => {
@@ -52,7 +67,12 @@ function doubtsAbout(event) {
       "May be the same as ",
       button(other.label, () => chooseEvent(other), "link"),
       `, ${other.start_words} (${percent(probability)}). `,
-      el("span.choices", {}, button("Same", () => mergeWith(other)), button("Different", () => keepApart(other))),
+      el(
+        "span.choices",
+        {},
+        button("Same", () => mergeWith(other)),
+        button("Different", () => keepApart(other)),
+      ),
     );
   };
   return el(
@@ -61,7 +81,8 @@ function doubtsAbout(event) {
     FLAGS.suspected.holds(event) && doubt("suspected", "Only suspected: no note confirms it."),
     event.conflicts.map(conflict),
     event.possibly_same.filter((same) => eventById(same.event)).map(duplicate),
-    event.pending && doubt("corrected", "A preview. Its label, dates and order are settled when the corrections are applied."),
+    event.pending &&
+      doubt("corrected", "A preview. Its label, dates and order are settled when the corrections are applied."),
   );
 }
 
@@ -92,7 +113,12 @@ function wordsDetails(span) {
     el("p.muted", {}, leftOff ? [`Left off: ${REASONS[leftOff.reason].toLowerCase()}`, cue] : noteWords(span.note)),
     state.form === "add"
       ? addForm(leftOff ?? span)
-      : leftOff && el("div.actions", {}, button("Add to the timeline…", () => openForm("add"))),
+      : leftOff &&
+        el(
+          "div.actions",
+          {},
+          button("Add to the timeline…", () => openForm("add")),
+        ),
   ];
 }
 

@@ -11,7 +11,11 @@ function mergeWith(other) {
 
 function keepApart(other) {
   const event = selectedEvent();
-  correct(`Kept ${event.label} apart from ${other.label}`, { action: "split", mentions: quotesOf(event), rest: quotesOf(other) });
+  correct(`Kept ${event.label} apart from ${other.label}`, {
+    action: "split",
+    mentions: quotesOf(event),
+    rest: quotesOf(other),
+  });
 }
 
 function actionButtons(event) {

@@ -32,7 +32,11 @@ const order = { column: COLUMNS[0], sign: 1 };
 
 function troubles({ failure, warnings }) {
   if (failure) return el("span.failure", {}, failure);
-  const list = el("ul", {}, warnings.map((warning) => el("li", {}, warning)));
+  const list = el(
+    "ul",
+    {},
+    warnings.map((warning) => el("li", {}, warning)),
+  );
   return warnings.length > 0 && el("details", {}, el("summary", {}, counted(warnings.length, "warning")), list);
 }
 
@@ -49,7 +53,10 @@ function drawPatients() {
   const rows = DATA.filter((row) => row.patient.toLowerCase().includes(wanted));
   rows.sort((a, b) => sign * compare(column.value(a), column.value(b)));
   const cells = (row) => COLUMNS.map(({ style = "", show }) => el(`td.${style}`, {}, show(row)));
-  fill(byId("patients"), rows.map((row) => el("tr", {}, cells(row))));
+  fill(
+    byId("patients"),
+    rows.map((row) => el("tr", {}, cells(row))),
+  );
   COLUMNS.forEach((each, index) => {
     byId("headings").children[index].ariaSort = each !== column ? null : sign > 0 ? "ascending" : "descending";
   });
@@ -62,7 +69,12 @@ function summaryWords() {
   return [...counts, failed && `${failed} without a timeline`].filter(Boolean).join(" · ");
 }
 
-const heading = (column) => el(`th.${column.style ?? ""}`, {}, button(column.title, () => sortBy(column), "link"));
+const heading = (column) =>
+  el(
+    `th.${column.style ?? ""}`,
+    {},
+    button(column.title, () => sortBy(column), "link"),
+  );
 
 document.title = "Timelines";
 fill(byId("summary"), summaryWords());

@@ -20,7 +20,12 @@ function marksOf(note) {
   );
   const dates = [selected?.start.evidence, selected?.stop.evidence].filter(here);
   const evidence = dates.map((span) => ({ span, style: "evidence", title: `Dates ${selected.label}` }));
-  return [...[state.span].filter(here).map((span) => ({ span, style: "", title: "" })), ...evidence, ...leftOff, ...mentions];
+  return [
+    ...[state.span].filter(here).map((span) => ({ span, style: "", title: "" })),
+    ...evidence,
+    ...leftOff,
+    ...mentions,
+  ];
 }
 
 function markedText(note) {

@@ -30,11 +30,14 @@ function drawSelection() {
   document.body.classList.toggle("merging", state.form === "merge");
   drawDetails();
   drawNote();
-  markSelected()?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (state.view === "chart") drawNearby();
+  const selected = markSelected();
+  (selected?.querySelector(".label") ?? selected)?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function drawForPrint() {
   drawChart(PRINTED_WIDTH, 1);
+  drawNearby(Infinity);
   drawList();
   byId("warnings").open = true;
 }
@@ -43,6 +46,7 @@ setUpToolbar();
 setUpNote();
 changeView({});
 drawSelection();
+byId("chart").onscroll = () => drawNearby() && markSelected();
 addEventListener("keydown", onKey);
 addEventListener("resize", () => state.view === "chart" && !matchMedia("print").matches && drawView());
 addEventListener("beforeprint", drawForPrint);

@@ -61,7 +61,7 @@ function noteText(id, start, end) {
 }
 
 /** The span's words, marked, within as much of their paragraph as `reach` characters on either side allow. */
-function passage(span, reach = 44) {
+function passage(span, reach = 36) {
   const before = noteText(span.note, span.start - reach, span.start);
   const after = noteText(span.note, span.end, span.end + reach);
   const lead = before.split(/\n\s*\n/).at(-1);

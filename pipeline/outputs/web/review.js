@@ -68,7 +68,14 @@ const PREVIEWS = {
     const [kept, gone] = [mentions[0], mentions.at(-1)].map((quote) => eventHolding(events, quote));
     const { start, start_words } = kept.start.date || !gone.start.date ? kept : gone;
     const merged = { ...kept, start, start_words, mentions: [...kept.mentions, ...gone.mentions] };
-    return { events: swapped(events.filter((event) => event !== gone), kept, merged), leftOff };
+    return {
+      events: swapped(
+        events.filter((event) => event !== gone),
+        kept,
+        merged,
+      ),
+      leftOff,
+    };
   },
   split({ events, leftOff }, { mentions, rest }, id) {
     const whole = eventHolding(events, rest[0]);

@@ -7,14 +7,19 @@ const MARGIN = 18;
 const dayNumber = (day) => Date.parse(day) / DAY;
 const isoDay = (number) => new Date(number * DAY).toISOString().slice(0, 10);
 
+function remembering(compute) {
+  const known = new Map();
+  return (key) => known.get(key) ?? known.set(key, compute(key)).get(key);
+}
+
 /** The days of a year, month or day, as the first and the one after the last. */
-function daysOf(date) {
+const daysOf = remembering((date) => {
   const next = new Date(date);
   if (date.length === 4) next.setUTCFullYear(next.getUTCFullYear() + 1);
   else if (date.length === 7) next.setUTCMonth(next.getUTCMonth() + 1);
   else next.setUTCDate(next.getUTCDate() + 1);
   return [dayNumber(date), next / DAY];
-}
+});
 
 /** Where a point probably lies (`likely`) and where it may lie (`possible`). Null if it has no place on the axis. */
 function placeOf({ date, earliest, latest }) {
@@ -28,21 +33,30 @@ function placeOf({ date, earliest, latest }) {
 const isOneDay = ([first, next]) => next - first === 1;
 
 function makeScale(events, width, linear) {
-  const starts = events.map((event) => ({ rank: event.rank, place: placeOf(event.start) })).filter((each) => each.place);
+  const starts = events
+    .map((event) => ({ rank: event.rank, place: placeOf(event.start) }))
+    .filter((each) => each.place);
   const stops = events.filter((event) => placeOf(event.start)).map((event) => placeOf(event.stop));
   const ranges = [
     ...[...starts.map((start) => start.place), ...stops].filter(Boolean).map((place) => place.likely),
     ...DATA.notes.filter((note) => note.date).map((note) => daysOf(note.date)),
   ];
   const knots = [...new Set(ranges.flat())].sort((a, b) => a - b);
-  const onDay = groupBy(starts.filter(({ place }) => isOneDay(place.likely)), ({ place }) => place.likely[0]);
+  const onDay = groupBy(
+    starts.filter(({ place }) => isOneDay(place.likely)),
+    ({ place }) => place.likely[0],
+  );
   const weight = (first, days) =>
     linear ? days : 0.7 + 0.25 * Math.log2(days) + 1.6 * Math.sqrt(onDay.get(first)?.length ?? 0);
   const sums = [0];
   knots.slice(1).forEach((next, index) => sums.push(sums[index] + weight(knots[index], next - knots[index])));
   const pixels = sums.map((sum) => MARGIN + (sum / sums.at(-1)) * (width - 2 * MARGIN));
   const ranks = new Map();
-  for (const [day, those] of onDay) ranks.set(day, [...new Set(those.map(({ rank }) => rank))].sort((a, b) => a - b));
+  for (const [day, those] of onDay)
+    ranks.set(
+      day,
+      [...new Set(those.map(({ rank }) => rank))].sort((a, b) => a - b),
+    );
 
   function x(day) {
     let [low, high] = [0, knots.length - 1];

@@ -4,11 +4,23 @@ const MOST_HITS = 5;
 
 function nothingShown(what) {
   const isFiltered = state.query || state.flag || state.hiddenTypes.size > 0;
-  return el("p.nothing", {}, isFiltered ? [`No ${what} match. `, button("Show all", clearFilters, "link")] : `No ${what}.`);
+  return el(
+    "p.nothing",
+    {},
+    isFiltered ? [`No ${what} match. `, button("Show all", clearFilters, "link")] : `No ${what}.`,
+  );
 }
 
 function table(headings, rows) {
-  const head = el("thead", {}, el("tr", {}, headings.map((heading) => el("th", {}, heading))));
+  const head = el(
+    "thead",
+    {},
+    el(
+      "tr",
+      {},
+      headings.map((heading) => el("th", {}, heading)),
+    ),
+  );
   return el("table", {}, head, el("tbody", {}, rows));
 }
 
@@ -37,7 +49,10 @@ function drawLeftOff() {
     el(
       "tr",
       {},
-      cell("words", button(mention.text, () => chooseWords(mention), "link")),
+      cell(
+        "words",
+        button(mention.text, () => chooseWords(mention), "link"),
+      ),
       cell("passage", passage(mention)),
       cell("muted.when", noteDate(NOTES.get(mention.note))),
     );
@@ -52,7 +67,9 @@ function drawLeftOff() {
     else details.addEventListener("toggle", draw, { once: true });
     return details;
   };
-  const sections = Object.keys(REASONS).filter((reason) => groups.has(reason)).map(section);
+  const sections = Object.keys(REASONS)
+    .filter((reason) => groups.has(reason))
+    .map(section);
   fill(byId("left-off"), sections.length ? sections : nothingShown("left-off mentions"));
 }
 
@@ -81,7 +98,11 @@ function drawNotes() {
       {},
       cell("when", noteDate(note)),
       cell("when", NOTE_KINDS[note.kind]),
-      cell("", button(note.id, () => chooseNote(note.id), "link"), hits.map(hit)),
+      cell(
+        "",
+        button(note.id, () => chooseNote(note.id), "link"),
+        hits.map(hit),
+      ),
     );
   const rows = shownNotes().map(row);
   fill(byId("notes"), rows.length ? table(["Date", "Kind", "Note"], rows) : nothingShown("notes"));

@@ -31,16 +31,26 @@ function drawToolbar() {
   const flagToggle = ([flag, { name, holds }]) => {
     const count = events.filter(holds).length;
     const isOn = state.flag === flag;
-    return (count > 0 || isOn) && toggle([badge(flag), name], count, isOn, () => changeView({ flag: isOn ? null : flag }));
+    return (
+      (count > 0 || isOn) && toggle([badge(flag), name], count, isOn, () => changeView({ flag: isOn ? null : flag }))
+    );
   };
   refill("tabs", Object.entries(VIEWS).map(tab));
   refill("types", Object.entries(TYPES).map(typeToggle));
   refill("flags", Object.entries(FLAGS).map(flagToggle));
   const shown = shownEvents().length;
   fill(byId("filtered"), shown < events.length && `Filtered: ${shown} of ${counted(events.length, "event")}.`);
-  const dates = DATA.notes.map((note) => note.date).filter(Boolean).sort();
+  const dates = DATA.notes
+    .map((note) => note.date)
+    .filter(Boolean)
+    .sort();
   const born = DATA.birth_date && `born ${dateWords(DATA.birth_date)}`;
-  const facts = [born, counted(events.length, "event"), counted(DATA.notes.length, "note"), periodWords(dates[0], dates.at(-1))];
+  const facts = [
+    born,
+    counted(events.length, "event"),
+    counted(DATA.notes.length, "note"),
+    periodWords(dates[0], dates.at(-1)),
+  ];
   fill(byId("summary"), facts.filter(Boolean).join(" · "));
   drawTray();
 }
@@ -51,8 +61,12 @@ function setUpToolbar() {
   const [summary, list] = byId("warnings").children;
   byId("warnings").hidden = !DATA.warnings.length;
   fill(summary, counted(DATA.warnings.length, "warning"));
-  fill(list, DATA.warnings.map((warning) => el("li", {}, warning)));
-  byId("search").oninput = ({ target }) => changeView({ query: target.value.toLowerCase().trim().split(/\s+/).join(" ") });
+  fill(
+    list,
+    DATA.warnings.map((warning) => el("li", {}, warning)),
+  );
+  byId("search").oninput = ({ target }) =>
+    changeView({ query: target.value.toLowerCase().trim().split(/\s+/).join(" ") });
   byId("linear").onchange = ({ target }) => changeView({ linear: target.checked });
   byId("zoom-in").onclick = () => zoomBy(1.6);
   byId("zoom-out").onclick = () => zoomBy(1 / 1.6);

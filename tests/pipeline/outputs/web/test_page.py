@@ -268,7 +268,7 @@ def test_the_index_counts_sorts_and_searches(visit, written):
     assert page.locator("td:first-child").all_inner_texts() == ["bob"]
 
 
-def test_three_thousand_events_are_all_drawn_and_no_labels_collide(visit, tmp_path):
+def test_three_thousand_events_are_drawn_as_they_come_into_sight(visit, tmp_path):
     days = [(date(2010, 1, 1) + timedelta(number // 10 * 13)).isoformat() for number in range(3000)]
     passages = event(0, "ECG").mentions
     events = [
@@ -276,10 +276,11 @@ def test_three_thousand_events_are_all_drawn_and_no_labels_collide(visit, tmp_pa
         for n, day in enumerate(days)
     ]
     page = visit(write(tmp_path, "p", NOTES, [], events))
-    boxes = page.locator(".placed").evaluate_all("all => all.map(e => [e.offsetTop, e.offsetLeft, e.offsetWidth])")
-    assert len(boxes) == 3000
-    for (row, left, width), (next_row, next_left, _) in pairwise(sorted(boxes)):
-        assert row != next_row or left + width <= next_left
+    assert page.locator(".placed").count() < 500
     page.keyboard.press("k")
     assert page.inner_text("#details h2") == "test 2999"
     assert 0 < page.locator(".event.selected").bounding_box()["x"] < 1400
+    on_chart(page, "test 2990").click()
+    boxes = page.locator(".placed").evaluate_all("all => all.map(e => [e.offsetTop, e.offsetLeft, e.offsetWidth])")
+    for (row, left, width), (next_row, next_left, _) in pairwise(sorted(boxes)):
+        assert row != next_row or left + width <= next_left
