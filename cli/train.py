@@ -5,12 +5,14 @@ from pathlib import Path
 import click
 
 _EXISTING = click.Path(exists=True, path_type=Path)
-_MODELS = ("tagger", "attributes", "mention_dates", "coreference", "order", "event_dates")
+_MODELS = ("tagger", "attributes", "mention_dates", "coreference", "gathering", "event_dates", "order")
 
 
 @click.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=_EXISTING)
-@click.option("-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The models' folder.")
+@click.option(
+    "-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The models' folder."
+)
 @click.option("--only", multiple=True, type=click.Choice(_MODELS), help="Train just this model; may be repeated.")
 @click.option(
     "--tagger",

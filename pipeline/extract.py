@@ -79,14 +79,18 @@ def describe(
         known = given[len(mentions) : len(mentions) + len(batch)] if given else ()
         batch[: len(known)] = map(overrule, batch, known)
         undated = [
-            row for row, mention in enumerate(batch) if not mention.excluded and not (known and known[row].when is not UNSET)
+            row
+            for row, mention in enumerate(batch)
+            if not mention.excluded and not (known and known[row].when is not UNSET)
         ]
         doc_times = [batch[row].doc_time for row in undated]
         whens = date_mentions([described[row] for row in undated], doc_times, offers, mention_dates)
         for row, when in zip(undated, whens, strict=True):
             batch[row] = replace(batch[row], when=when)
         mentions += batch
-    return Extraction(dated.notes, reading.sentences, times, mentions, dated.birth_date, dated.date_order, dated.warnings)
+    return Extraction(
+        dated.notes, reading.sentences, times, mentions, dated.birth_date, dated.date_order, dated.warnings
+    )
 
 
 def _mention(context: Context, attributes: Attributes) -> Mention:

@@ -46,7 +46,12 @@ def readable_card(card: ModelCard) -> str:
     ]
     lines += ["", "## Scores", ""]
     if card.scores:
-        lines += [f"From raw text, on {card.scored_on}, which training did not see.", "", "| figure | value |", "|---|---|"]
+        lines += [
+            f"From raw text, on {card.scored_on}, which training did not see.",
+            "",
+            "| figure | value |",
+            "|---|---|",
+        ]
         lines += [f"| {name} | {value:.3f} |" for name, value in card.scores.items()]
     else:
         lines.append("None: no held-out patients were given with `--dev`.")

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SHIPPED = CONFIGS / "models"
 SHIPPED_TAGGER = "clinseq"
-CLASSIFIERS = ("attributes", "mention_dates", "coreference", "order", "event_dates")
+CLASSIFIERS = ("attributes", "mention_dates", "coreference", "gathering", "event_dates", "order")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,9 @@ class Models:
     attributes: "Maxent"
     mention_dates: "Maxent"
     coreference: "Maxent"
-    order: "Maxent"
+    gathering: "Maxent"
     event_dates: "Maxent"
+    order: "Maxent"
 
 
 def read_card(folder: Path) -> ModelCard:

@@ -24,10 +24,10 @@ class MentionSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class TimelineSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    same_in_note: Probability
+    same_mention: Probability
+    same_event: Probability
     possibly_same: Probability
     date_confidence: Probability
-    event_confidence: Probability
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):

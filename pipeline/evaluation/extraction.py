@@ -52,7 +52,10 @@ def score_extraction(gold: GoldPatient, extraction: Extraction, tally: Tally) ->
 
 
 def _span_figures(stage: str, tally: Tally) -> Figures:
-    precision, recall = tally.share(f"{stage}:not_spurious", f"{stage}:found"), tally.share(f"{stage}:not_missed", f"{stage}:gold")
+    precision, recall = (
+        tally.share(f"{stage}:not_spurious", f"{stage}:found"),
+        tally.share(f"{stage}:not_missed", f"{stage}:gold"),
+    )
     overlap = {"overlap_precision": precision, "overlap_recall": recall, "overlap_f1": harmonic_mean(precision, recall)}
     return {"exact_f1": tally.f1(stage), **overlap}
 

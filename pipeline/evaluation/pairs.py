@@ -27,7 +27,11 @@ def _sign(number: float) -> int:
 
 
 def score_pairs(
-    gold: GoldPatient, mentions: Sequence[Mention], sequences: Sequence[NoteSequence], pairs: Sequence[Pair], tally: Tally
+    gold: GoldPatient,
+    mentions: Sequence[Mention],
+    sequences: Sequence[NoteSequence],
+    pairs: Sequence[Pair],
+    tally: Tally,
 ) -> None:
     by_id, events = {mention.id: mention for mention in mentions}, {event.id: event for event in gold.events}
     overlaps = best_overlaps(mentions, gold.mentions)
@@ -69,7 +73,9 @@ def _score_across_notes(a: _Known, b: _Known, pair: Pair | None, tally: Tally) -
     same, probability = a.event is b.event, pair.corefer if pair else 0.0
     tally.add(same=same, called_same=probability >= 0.5, same_right=same and probability >= 0.5)
     if probability:
-        tally.add(**{f"bin{min(int(probability * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)}": probability - same}, binned=1)
+        tally.add(
+            **{f"bin{min(int(probability * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)}": probability - same}, binned=1
+        )
     if same != (probability >= 0.5):
         tally.fault("pairs", "unlinked" if same else "linked", b.first, a.first.id, probability)
     if same or a.event.rank is None or b.event.rank is None:

@@ -54,7 +54,9 @@ class Tally:
 
     def macro_f1(self, name: str) -> float | None:
         """Over the classes that the gold has."""
-        classes = [key.removesuffix(":gold") for key in self.counts if key.startswith(f"{name}:") and key.endswith(":gold")]
+        classes = [
+            key.removesuffix(":gold") for key in self.counts if key.startswith(f"{name}:") and key.endswith(":gold")
+        ]
         return sum(self.f1(each) or 0 for each in classes) / len(classes) if classes else None
 
 

@@ -26,7 +26,9 @@ class Listed(Struct, frozen=True):
 def score_timeline(gold: GoldPatient, timeline: Sequence[Listed], tally: Tally) -> None:
     cited = [(span, place) for place, event in enumerate(timeline) for span in event.mentions]
     overlaps = best_overlaps(gold.mentions, [span for span, _ in cited])
-    holder = {mention: None if at is None else cited[at][1] for mention, at in zip(gold.mentions, overlaps, strict=True)}
+    holder = {
+        mention: None if at is None else cited[at][1] for mention, at in zip(gold.mentions, overlaps, strict=True)
+    }
     of_event: dict[str | None, list[GoldMention]] = {event.id: [] for event in gold.events}
     for mention in gold.mentions:
         if mention.event in of_event:
@@ -36,7 +38,9 @@ def score_timeline(gold: GoldPatient, timeline: Sequence[Listed], tally: Tally) 
             if holder[mention] is not None:
                 tally.fault("timeline", "false_fact", mention, mention.status)
 
-    shared = Counter((event.id, place) for event in gold.events for m in of_event[event.id] if (place := holder[m]) is not None)
+    shared = Counter(
+        (event.id, place) for event in gold.events for m in of_event[event.id] if (place := holder[m]) is not None
+    )
     held = Counter(place for (_, place), count in shared.items() for _ in range(count))
     # Each gold event is represented by the listed event that holds most of it, and the other way round.
     place_of: dict[str, int] = {}

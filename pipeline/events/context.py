@@ -66,7 +66,9 @@ def contexts(
     for found in mentions:
         in_sentence.setdefault((found.note, sentence_at(sentences[found.note], found.start)), ([], []))[0].append(found)
     for time in times:
-        if sentences[time.note] and (both := in_sentence.get((time.note, sentence_at(sentences[time.note], time.start)))):
+        if sentences[time.note] and (
+            both := in_sentence.get((time.note, sentence_at(sentences[time.note], time.start)))
+        ):
             both[1].append(time)
     described: list[Context] = []
     for (note, number), (own_mentions, own_times) in in_sentence.items():

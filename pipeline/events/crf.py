@@ -48,7 +48,9 @@ def viterbi(emissions: Floats, lengths: Ints, transitions: Floats) -> Ints:
     reaching = np.searchsorted(-lengths[order], -np.arange(lengths.max() + 1), side="left").tolist()
     best = [emissions[starts].T]
     for step, count in enumerate(reaching[1:-1], 1):
-        best.append((best[-1][:, None, :count] + transitions[:, :, None]).max(axis=0) + emissions[starts[:count] + step].T)
+        best.append(
+            (best[-1][:, None, :count] + transitions[:, :, None]).max(axis=0) + emissions[starts[:count] + step].T
+        )
     labels = np.empty(len(emissions), np.intp)
     following = np.empty(0, np.intp)
     for step in reversed(range(len(best))):

@@ -49,12 +49,16 @@ def tagged_mentions(sentences: Sentences, tagger: Tagger, vocabulary: Vocabulary
     return look_up(sentences, _tag(sentences, tagger), vocabulary)
 
 
-def given_mentions(sentences: Sentences, given: Sequence[GivenSpan], tagger: Tagger, vocabulary: Vocabulary) -> list[Found]:
+def given_mentions(
+    sentences: Sentences, given: Sequence[GivenSpan], tagger: Tagger, vocabulary: Vocabulary
+) -> list[Found]:
     """A span without a type takes that of the tagger's mention that ends where it does, or else the vocabulary's."""
     untyped = any(span.type is UNSET for span in given)
     types = {(span.note, span.end): span.type for span in _tag(sentences, tagger)} if untyped else {}
     spans = [
-        TypedSpan(span.note, span.start, span.end, types.get((span.note, span.end)) if span.type is UNSET else span.type)
+        TypedSpan(
+            span.note, span.start, span.end, types.get((span.note, span.end)) if span.type is UNSET else span.type
+        )
         for span in given
     ]
     return look_up(sentences, spans, vocabulary)

@@ -53,7 +53,9 @@ def checked(spans: Sequence[GivenSpan], sentences: Mapping[str, Sequence[Wording
         if span.end > len(text) or not text[span.start : span.end].strip():
             raise InputError(f"{where}: the span is empty, or runs past the end of the note")
         if span.text is not UNSET and span.text != text[span.start : span.end]:
-            raise InputError(f"{where}: its text is not what stands there; offsets count characters, line ends included")
+            raise InputError(
+                f"{where}: its text is not what stands there; offsets count characters, line ends included"
+            )
     place = {note: number for number, note in enumerate(sentences)}
     distinct = {(place[span.note], span.start, span.end): span for span in spans}
     return [distinct[key] for key in sorted(distinct)]

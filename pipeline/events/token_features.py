@@ -41,9 +41,7 @@ def word_features(word: str) -> tuple[tuple[str, ...], ...]:
     own = [*near, "bias", f"lemma={lemma(lower)}", *clusters[2:], *["unknown"] * (not clusters)]
     own += [f"s{length}={lower[-length:]}" for length in (2, 4, 5) if len(lower) > length + 1]
     own += [f"p{length}={lower[:length]}" for length in (3, 4, 6) if len(lower) > length]
-    return tuple(
-        tuple(f"{distance}:{name}" for name in (own, near, far)[abs(distance)]) for distance in DISTANCES
-    )
+    return tuple(tuple(f"{distance}:{name}" for name in (own, near, far)[abs(distance)]) for distance in DISTANCES)
 
 
 def published_reports(sentences: Sequence[Wording]) -> set[str]:
@@ -55,9 +53,7 @@ def published_reports(sentences: Sequence[Wording]) -> set[str]:
     return {note for note, full in plain.items() if len(full) >= _MIN_REPORT_SENTENCES and sum(full) > 0.85 * len(full)}
 
 
-def place_features(
-    wording: Wording, terms: Sequence[tuple[int, int, Term]], is_report: bool
-) -> list[list[str]]:
+def place_features(wording: Wording, terms: Sequence[tuple[int, int, Term]], is_report: bool) -> list[list[str]]:
     lower, tags = wording.lower, wording.sentence.tags
     section = "report" if is_report else wording.sentence.section
     around = ["^", *lower, "$"]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from clinseq.pipeline.maxent import Floats, Ints
-from clinseq.pipeline.pairs.traits import Traits, bounds, flag
+from clinseq.pipeline.pairs.traits import Traits, flag
 
 _ROWS_AT_ONCE = 256
 _RECENT = 320
 _KEPT_OF_A_CONCEPT = 4
-_MIN_LIKENESS = 0.5
+_MIN_LIKENESS = 0.4
 _TYPES = 5
+_ALIKE_IN_NOTE, _ALIKE_ACROSS_NOTES, _CONTEMPORARIES = 4, 9, 24
 
 
 def _windows(count: int) -> Iterator[tuple[Ints, Ints]]:
@@ -28,8 +29,8 @@ def _best(merit: Floats, rows: Ints, pool: Ints, most: int, at_least: float) -> 
     return np.column_stack([pool[columns[row, place]], rows[row]])
 
 
-def alike_pairs(traits: Traits, within_note: bool, most: int) -> Ints:
-    """Pairs that may be one event: alike in meaning, and recent or of the same concept."""
+def alike_pairs(traits: Traits) -> Ints:
+    """Pairs that may be one event: alike in meaning, and recent or of the same concept. Sorted by the later."""
     numbering: dict[str, int] = {}
     names = [sorted(bags.concepts) for bags in traits.bags]
     concepts = np.array([[numbering.setdefault(each[end], len(numbering)) for end in (0, -1)] for each in names])
@@ -52,18 +53,21 @@ def alike_pairs(traits: Traits, within_note: bool, most: int) -> Ints:
         likeness = traits.meaning[rows] @ traits.meaning[pool].T + 0.6 * same
         likeness += (types[rows] @ types[pool].T) * (0.2 + 0.2 * np.maximum(vague[rows, None], vague[pool]))
         likeness += 0.2 * ((start[rows, None] == start[pool]) & (start[pool] > 0)) + 0.5 / np.maximum(distance + 2, 3)
-        allowed = (distance > 0) & ((traits.note[rows, None] == traits.note[pool]) == within_note)
-        pairs.append(_best(np.where(allowed, likeness, -1), rows, pool, most, _MIN_LIKENESS))
-    return np.concatenate(pairs)
+        same_note = traits.note[rows, None] == traits.note[pool]
+        for allowed, most in ((same_note, _ALIKE_IN_NOTE), (~same_note, _ALIKE_ACROSS_NOTES)):
+            pairs.append(_best(np.where(allowed & (distance > 0), likeness, -1), rows, pool, most, _MIN_LIKENESS))
+    alike = np.concatenate(pairs)
+    return alike[np.argsort(alike[:, 1], kind="stable")]
 
 
-def contemporary_pairs(traits: Traits, most: int) -> Ints:
-    """Dated items of different notes that their dates leave unordered."""
-    earliest, latest = bounds(traits.starts).T
-    trust = np.where(np.isfinite(earliest), traits.guesses[:, 0, 2], 0)
+def contemporary_pairs(groups: Traits) -> Ints:
+    """Events that their dates leave unordered, the dated and those first told close together above all."""
+    earliest, latest = groups.start.T
+    dated = np.isfinite(earliest)
     pairs = []
-    for rows, pool in _windows(len(trust)):
-        overlap = (earliest[rows, None] <= latest[pool]) & (earliest[pool] <= latest[rows, None])
-        allowed = overlap & (traits.note[rows, None] > traits.note[pool])
-        pairs.append(_best(allowed * trust[rows, None] * trust[pool], rows, pool, most, 0.01))
+    for rows, pool in _windows(len(dated)):
+        distance = rows[:, None] - pool
+        open_pair = (earliest[rows, None] <= latest[pool]) & (earliest[pool] <= latest[rows, None]) & (distance > 0)
+        merit = (dated[rows, None] & dated[pool]) + 1 / np.maximum(distance, 1)
+        pairs.append(_best(np.where(open_pair, merit, -1), rows, pool, _CONTEMPORARIES, 0))
     return np.concatenate(pairs)

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from clinseq.pipeline.events.cues import cue_kinds
 from clinseq.pipeline.maxent import Floats, Ints, Maxent
-from clinseq.pipeline.pairs.traits import Bags, Days, Traits, bounds, flag
+from clinseq.pipeline.pairs.traits import Bags, Traits, flag
+from clinseq.pipeline.times.days import Days
 
 _Column = NDArray[Any]
+_CLOSE = 150
 _DAY_STEPS = (0, 3, 14, 60, 200)
 
 
@@ -31,11 +33,11 @@ class PairFeatures:
         return model.scores((self.own @ as_a)[a] + (self.own @ as_b)[b] + self.joint @ jointly)
 
 
-def _stack(columns: list[_Column]) -> Floats:
+def stack(columns: list[_Column]) -> Floats:
     return np.nan_to_num(np.array(columns, np.float32).T, nan=0, posinf=3, neginf=-3)
 
 
-def _squash(days: Days) -> Days:
+def squash(days: _Column) -> Days:
     return np.asarray(np.sign(days) * np.log1p(np.abs(days)) / 4)
 
 
@@ -47,30 +49,35 @@ def _own(traits: Traits) -> Floats:
     for bags in traits.bags:
         is_new.append(seen.isdisjoint(bags.concepts))
         seen |= bags.concepts
-    columns = [trust, traits.guesses[:, :, 2].sum(axis=1).clip(0, 1), _squash(age), trust * (age == 0), np.array(is_new)]
-    columns += [trust * (earliest == traits.admitted), np.isnan(traits.day), np.log([len(g) for g in traits.groups])]
-    columns.append(np.array([max(mention.presence for mention in group) for group in traits.groups]))
+    columns = [trust, traits.guesses[:, :, 2].sum(axis=1).clip(0, 1), squash(age), trust * (age == 0), np.array(is_new)]
+    columns += [trust * (earliest == traits.admitted), np.isnan(traits.day), np.log([len(g) for g in traits.mentions])]
+    columns.append(np.array([max(mention.presence for mention in group) for group in traits.mentions]))
     columns.append(np.array([place.wording.sentence.start / len(place.wording.note.text) for place in traits.places]))
-    return np.hstack([traits.flags, _stack(columns)])
+    return np.hstack([traits.flags, stack(columns)])
 
 
 def _dates(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
     (low_a, high_a, trust_a), (low_b, high_b, trust_b) = traits.guesses[a].T[:, :, None], traits.guesses[b].T[:, None]
     both = trust_a * trust_b
-    cases = (high_a < low_b, high_b < low_a, (low_a <= high_b) & (low_b <= high_a), (low_a == low_b) & (high_a == high_b))
+    cases = (
+        high_a < low_b,
+        high_b < low_a,
+        (low_a <= high_b) & (low_b <= high_a),
+        (low_a == low_b) & (high_a == high_b),
+    )
     columns: list[_Column] = [(both * case).sum(axis=(0, 1)).clip(0, 1) for case in cases]
     apart = np.maximum(low_b - high_a, 0)[0, 0] - np.maximum(low_a - high_b, 0)[0, 0]
     between = traits.day[b] - traits.day[a]
-    columns += [both[0, 0] * _squash(apart), both[0, 0] * _squash(np.abs(apart)), _squash(between)]
+    columns += [both[0, 0] * squash(apart), both[0, 0] * squash(np.abs(apart)), squash(between)]
     columns += [between <= step for step in _DAY_STEPS]
     # What starts after a's note was written cannot be in it.
     columns += [(trust_b * case).sum(axis=(0, 1)) for case in (low_b > traits.day[a], high_b < traits.day[a])]
     columns.append((trust_b * ((low_b <= traits.day[a]) & (traits.day[a] <= high_b))).sum(axis=(0, 1)))
     columns += [traits.day[a] >= traits.admitted[b], traits.day[a] < traits.admitted[b]]
     columns.append((trust_a * (high_a < traits.admitted[b])).sum(axis=(0, 1)))
-    stop = np.where(flag(traits, "stop_dated") > 0, bounds(traits.stops)[:, 1], np.nan)
+    stop = np.where(np.isfinite(traits.stop).all(axis=1), traits.stop[:, 1], np.nan)
     columns += [trust_b[0, 0] * (stop[a] < low_b[0, 0]), trust_a[0, 0] * (stop[b] < low_a[0, 0])]
-    return [*columns, stop[a] == stop[b], stop[b] < traits.day[a], _squash(np.abs(stop[a] - stop[b]))]
+    return [*columns, stop[a] == stop[b], stop[b] < traits.day[a], squash(np.abs(stop[a] - stop[b]))]
 
 
 def _layout(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
@@ -80,8 +87,12 @@ def _layout(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
     tokens = np.where(sentences == 0, first[b] - last[a], np.nan)
     sections = np.unique([place.wording.sentence.section for place in traits.places], return_inverse=True)[1]
     leading = np.array([place.wording.lower[place.first - 1] if place.first else "" for place in traits.places])
-    columns = [same_note, sentences == 0, sentences == 1, _squash(sentences), tokens <= 1, tokens <= 4, _squash(tokens)]
-    columns += [same_note & (sections[a] == sections[b]), same_note & (b - a == 1), _squash(traits.note[b] - traits.note[a])]
+    columns = [same_note, sentences == 0, sentences == 1, squash(sentences), tokens <= 1, tokens <= 4, squash(tokens)]
+    columns += [
+        same_note & (sections[a] == sections[b]),
+        same_note & (b - a == 1),
+        squash(traits.note[b] - traits.note[a]),
+    ]
     return columns + [(tokens <= 2) & (leading[b] == mark) for mark in ("(", ",", "and", "with", "for")]
 
 
@@ -104,7 +115,7 @@ def _rivalry(traits: Traits, a: Ints, b: Ints, same: _Column, likeness: _Column)
     low, high, trust = traits.guesses[rival[b], 0].transpose(2, 0, 1)
     begun = (since * trust * (low > traits.day[a, None])).max(axis=1, initial=0)
     fits = is_same[b] * trust * ((low <= traits.guesses[b, :1, 1]) & (traits.guesses[b, :1, 0] <= high))
-    columns = [place == 0, _squash(place), is_same[b].any(axis=1), _squash(is_same[b].sum(axis=1)), since.any(axis=1)]
+    columns = [place == 0, squash(place), is_same[b].any(axis=1), squash(is_same[b].sum(axis=1)), since.any(axis=1)]
     columns += [begun, likeness - alike[b].max(axis=1), (fits * (rival[b] != a[:, None])).max(axis=1)]
     columns.append((is_same[b] & (traits.note[rival[b]] == traits.note[a, None])).sum(axis=1) > same)
     columns.append(np.bincount(a, same, len(traits.note))[a] > same)
@@ -126,7 +137,19 @@ def coreference_features(traits: Traits, pairs: Ints) -> PairFeatures:
         columns += [shared > 0, (shared == 0) & (smaller > 0), shared / np.maximum(smaller, 1)]
         columns.append(shared / np.maximum(size[a] + size[b] - shared, 1))
     columns += _rivalry(traits, a, b, counts[0] > 0, likeness) + _dates(traits, a, b) + _layout(traits, a, b)
-    return PairFeatures(pairs, _own(traits), _stack(columns))
+    return PairFeatures(pairs, _own(traits), stack(columns))
+
+
+def _told_order(traits: Traits, pairs: Ints) -> list[_Column]:
+    """In the notes that speak of both, which comes first, and whether they stand close."""
+    told = [{mention.note: mention.start for mention in reversed(group[:20])} for group in traits.mentions]
+    rows = []
+    for a, b in pairs.tolist():
+        gaps = [told[b][note] - start for note, start in told[a].items() if note in told[b]]
+        near = [gap for gap in gaps if abs(gap) < _CLOSE]
+        rows.append((len(gaps), sum(gap > 0 for gap in gaps), len(near), sum(gap > 0 for gap in near)))
+    both, first, close, close_first = np.array(rows).reshape(-1, 4).T
+    return [both > 0, squash(first), squash(both - first), squash(close_first), squash(close - close_first)]
 
 
 def order_features(traits: Traits, pairs: Ints) -> PairFeatures:
@@ -144,5 +167,12 @@ def order_features(traits: Traits, pairs: Ints) -> PairFeatures:
     sentence = np.array([place.sentence for place in traits.places])
     near = (traits.note[a] == traits.note[b]) & (sentence[b] - sentence[a] <= 1)
     between = (passed[b] - passed[a]).clip(0, 1) * (near * np.where(sentence[a] == sentence[b], 1, 0.5))[:, None]
-    columns = [*between.T, *_dates(traits, a, b), *_layout(traits, a, b)]
-    return PairFeatures(pairs, np.hstack([_own(traits), traits.meaning]), _stack(columns))
+    (low_a, high_a), (low_b, high_b) = np.where(np.isfinite(traits.start), traits.start, np.nan)[pairs].transpose(
+        1, 2, 0
+    )
+    columns = [*between.T, *_dates(traits, a, b), *_layout(traits, a, b), *_told_order(traits, pairs)]
+    columns += [np.isnan(low_a), np.isnan(low_b), squash(high_a - low_a), squash(high_b - low_b)]
+    columns += [squash(low_b - low_a), squash(high_b - high_a), squash((low_b + high_b - low_a - high_a) / 2)]
+    columns += [squash(traits.day[a] - low_a), squash(traits.day[b] - low_b), squash(traits.day[a] - low_b)]
+    columns.append(np.einsum("ij,ij->i", traits.meaning[a], traits.meaning[b]))
+    return PairFeatures(pairs, np.hstack([_own(traits), traits.meaning]), stack(columns))

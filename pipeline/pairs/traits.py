@@ -1,24 +1,21 @@
 """What the pair classifiers know of one mention, or of one item, in arrays."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clinseq.pipeline.events.cues import Cue, cue_kinds, find_cues
 from clinseq.pipeline.lexicons import phrase_lists
 from clinseq.pipeline.maxent import Floats, Ints
-from clinseq.pipeline.records import Basis, DocTime, EventType, Mention, Note, NoteKind, Point, Stop
+from clinseq.pipeline.records import Basis, DocTime, EventType, Mention, Note, NoteKind, Point
 from clinseq.pipeline.text.words import Wording, sentence_at
-from clinseq.pipeline.timeline.stops import combined_stop
+from clinseq.pipeline.times.days import Days, bounds, confidence, day_number
 from clinseq.pipeline.vocabulary.terms import Vocabulary
 from clinseq.pipeline.vocabulary.vectors import load_vectors
 
-Days = NDArray[np.float64]
 GUESSES = 3
 _NEAR = 4
 _CONTENT_TAGS = ("NN", "JJ", "CD")
@@ -53,41 +50,40 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Traits:
-    """One row for each group of mentions of one note, in the order of notes and first mentions."""
+    """One row for each group of mentions, in the order of their first mentions. Places and notes are those of the first."""
 
-    groups: Sequence[Sequence[Mention]]
+    rows: Sequence[Sequence[int]]
+    mentions: Sequence[Sequence[Mention]]
     places: Sequence[Place]
     bags: Sequence[Bags]
     flags: Floats
     meaning: Floats
-    starts: Sequence[Point]
-    stops: Sequence[Stop]
     note: Ints
     # The note's day and admission day, NaN if unknown.
     day: Days
     admitted: Days
     # [rows, GUESSES, 3]: the earliest day, latest day and probability of each likely start.
     guesses: Days
-
-
-@lru_cache(maxsize=50_000)
-def day_number(day: str | None, missing: float = np.nan) -> float:
-    return float(date.fromisoformat(day).toordinal()) if day else missing
-
-
-def bounds(points: Iterable[Point]) -> Days:
-    """[points, 2]. Only a point near a known date is bounded below: birth bounds everything alike."""
-    rows = [
-        (day_number(point.earliest if point.date or point.evidence else None, -np.inf), day_number(point.latest, np.inf))
-        for point in points
-    ]
-    return np.array(rows, np.float64).reshape(-1, 2)
+    # [rows, 2]: bounds.
+    start: Days
+    stop: Days
 
 
 @cache
 def _flag_columns() -> dict[str, int]:
     names = [*get_args(EventType), *get_args(DocTime), "hedged", "chronic", "vague", "routine", "known", "copied"]
-    names += ["sided", "sited", "abbreviated", "plural", "opens", "verb", "past_tense", "ended", "ongoing", "stop_dated"]
+    names += [
+        "sided",
+        "sited",
+        "abbreviated",
+        "plural",
+        "opens",
+        "verb",
+        "past_tense",
+        "ended",
+        "ongoing",
+        "stop_dated",
+    ]
     names += [f"in={section}" for section in ["none", *phrase_lists("sections")]]
     names += [f"kind={kind}" for kind in get_args(NoteKind)] + [f"basis={basis}" for basis in get_args(Basis)]
     names += [f"grain={length}" for length in (0, 4, 7, 10)]
@@ -131,7 +127,7 @@ def _flag_names(mention: Mention, place: Place, vocabulary: Vocabulary) -> list[
 def _name_bags(text: str, concept: str, vocabulary: Vocabulary) -> tuple[frozenset[str], ...]:
     broader = vocabulary.broader(concept)
     words = [word[:6] for word in f"{text} {concept}".lower().replace("-", " ").split()]
-    heads = {text.lower().split()[-1][:6], words[-1]} if text.strip() else set()
+    heads = [word[:6] for word in text.lower().split()[-1:]] + words[-1:]
     return tuple(map(frozenset, ([concept], broader, broader[:2], [" ".join(text.lower().split())], words, heads)))
 
 
@@ -158,44 +154,32 @@ def _bags(mention: Mention, place: Place, companions: frozenset[str], vocabulary
     )
 
 
-def _guesses(group: Sequence[Mention]) -> list[Point]:
-    """The likeliest starts that the mentions give, likeliest first."""
-    points = [point for mention in group for point in (mention.when.start, *mention.when.other_starts) if point.date]
-    best: dict[str | None, Point] = {}
-    for point in sorted(points, key=lambda point: (-confidence(point), -len(point.date or ""))):
-        best.setdefault(point.date, point)
-    return list(best.values())[:GUESSES]
+def _guesses(groups: Sequence[Sequence[Mention]]) -> Days:
+    """The likeliest starts that each group's mentions give, likeliest first."""
+    rows = []
+    for group in groups:
+        best: dict[tuple[str | None, str | None], float] = {}
+        for mention in group:
+            for point in (mention.when.start, *mention.when.other_starts):
+                if point.date:
+                    best[point.earliest, point.latest] = max(
+                        best.get((point.earliest, point.latest), 0), confidence(point)
+                    )
+        likeliest = sorted(best.items(), key=lambda entry: -entry[1])[:GUESSES]
+        rows += [(day_number(earliest, 0), day_number(latest, 1e7), share) for (earliest, latest), share in likeliest]
+        rows += [(0, 0, 0)] * (GUESSES - len(likeliest))
+    return np.array(rows, np.float64).reshape(len(groups), GUESSES, 3)
 
 
-def confidence(point: Point) -> float:
-    """A date from another tool, which says nothing of doubt, is believed."""
-    return 1.0 if point.confidence is None else point.confidence
-
-
-def _traits(
-    groups: Sequence[Sequence[Mention]],
-    places: Sequence[Place],
-    bags: Sequence[Bags],
-    arrays: tuple[Floats, Floats, Ints],
-) -> Traits:
-    flags, meaning, note = arrays
-    guesses = np.zeros((len(groups), GUESSES, 3))
-    for row, group in enumerate(groups):
-        for column, point in enumerate(_guesses(group)):
-            guesses[row, column] = day_number(point.earliest, 0), day_number(point.latest, 1e7), confidence(point)
-    starts = [
-        max((mention.when.start for mention in group), key=lambda point: confidence(point) if point.date else -1)
-        for group in groups
-    ]
-    stops = [combined_stop(group, start) for group, start in zip(groups, starts, strict=True)]
-    day = np.array([day_number(place.wording.note.date) for place in places])
-    admitted = np.array([day_number(place.wording.note.admitted) for place in places])
-    meaning = meaning / np.maximum(np.linalg.norm(meaning, axis=1, keepdims=True), 1e-6)
-    return Traits(groups, places, bags, flags, meaning, starts, stops, note, day, admitted, guesses)
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6), np.float32)
 
 
 def of_mentions(
-    notes: Sequence[Note], sentences: Mapping[str, Sequence[Wording]], mentions: Sequence[Mention], vocabulary: Vocabulary
+    notes: Sequence[Note],
+    sentences: Mapping[str, Sequence[Wording]],
+    mentions: Sequence[Mention],
+    vocabulary: Vocabulary,
 ) -> Traits:
     """There must be at least one mention."""
     numbers = [(mention.note, sentence_at(sentences[mention.note], mention.start)) for mention in mentions]
@@ -210,30 +194,65 @@ def of_mentions(
     flags = np.zeros((len(mentions), len(columns)), np.float32)
     for row, (mention, place) in enumerate(zip(mentions, places, strict=True)):
         flags[row, [columns[name] for name in _flag_names(mention, place, vocabulary) if name in columns]] = 1
-    bags = [_bags(m, place, companions[key], vocabulary) for m, place, key in zip(mentions, places, numbers, strict=True)]
+    bags = [
+        _bags(m, place, companions[key], vocabulary) for m, place, key in zip(mentions, places, numbers, strict=True)
+    ]
     meaning = np.array([_meaning(mention.text, mention.concept, vocabulary) for mention in mentions])
     note_number = {note.id: number for number, note in enumerate(notes)}
-    note = np.array([note_number[mention.note] for mention in mentions])
-    return _traits([[mention] for mention in mentions], places, bags, (flags, meaning, note))
-
-
-def of_items(mentions: Traits, items: Sequence[Sequence[int]]) -> Traits:
-    """Each item lists rows of `mentions`, and has what any of them has."""
-    rows = [row for item in items for row in item]
-    firsts = np.cumsum([0, *map(len, items)])[:-1]
-    bags = [
-        Bags._make(frozenset().union(*sets) for sets in zip(*(mentions.bags[row] for row in item), strict=True))
-        if len(item) > 1
-        else mentions.bags[item[0]]
-        for item in items
-    ]
-    arrays = (
-        np.maximum.reduceat(mentions.flags[rows], firsts),
-        np.add.reduceat(mentions.meaning[rows], firsts),
-        mentions.note[[item[0] for item in items]],
+    groups = [[mention] for mention in mentions]
+    return Traits(
+        rows=[[row] for row in range(len(mentions))],
+        mentions=groups,
+        places=places,
+        bags=bags,
+        flags=flags,
+        meaning=_unit(meaning),
+        note=np.array([note_number[mention.note] for mention in mentions]),
+        day=np.array([day_number(place.wording.note.date) for place in places]),
+        admitted=np.array([day_number(place.wording.note.admitted) for place in places]),
+        guesses=_guesses(groups),
+        start=bounds(mention.when.start for mention in mentions),
+        stop=bounds(mention.when.stop if mention.when.stop.date else Point() for mention in mentions),
     )
-    groups = [[mentions.groups[row][0] for row in item] for item in items]
-    return _traits(groups, [mentions.places[item[0]] for item in items], bags, arrays)
+
+
+def of_groups(mentions: Traits, groups: Sequence[Sequence[int]]) -> Traits:
+    """Each group lists rows of `mentions`. Its flags are half its first mention's and half the mean of them all."""
+    rows, firsts = [row for group in groups for row in group], [group[0] for group in groups]
+    sizes = np.array(list(map(len, groups)))
+    cuts = np.cumsum(sizes) - sizes
+    members = [[mentions.mentions[row][0] for row in group] for group in groups]
+    stops = np.where(np.isfinite(mentions.stop), mentions.stop, -np.inf)
+    stop = np.maximum.reduceat(stops[rows], cuts)
+    stop[np.isinf(stop[:, 1]), 1] = np.inf
+    return Traits(
+        rows=groups,
+        mentions=members,
+        places=[mentions.places[row] for row in firsts],
+        bags=[
+            Bags._make(map(frozenset.union, *[mentions.bags[row] for row in group]))
+            if group[1:]
+            else mentions.bags[group[0]]
+            for group in groups
+        ],
+        flags=(mentions.flags[firsts] + np.add.reduceat(mentions.flags[rows], cuts) / sizes[:, None].astype(np.float32))
+        / 2,
+        meaning=_unit(np.add.reduceat(mentions.meaning[rows], cuts)),
+        note=mentions.note[firsts],
+        day=mentions.day[firsts],
+        admitted=mentions.admitted[firsts],
+        guesses=_guesses(members),
+        start=mentions.start[firsts],
+        stop=stop,
+    )
+
+
+def group_numbers(groups: Sequence[Sequence[int]]) -> Ints:
+    """For each row, the number of its group."""
+    rows = [row for group in groups for row in group]
+    numbers = np.empty(len(rows), np.intp)
+    numbers[rows] = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    return numbers
 
 
 def flag(traits: Traits, name: str) -> Floats:

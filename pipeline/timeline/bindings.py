@@ -1,7 +1,6 @@
 """What a reviewer has settled, by mention id."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 from msgspec import Struct
 
@@ -19,16 +18,13 @@ class Bindings(Struct, frozen=True):
     def reviewed(self) -> set[str]:
         return {name for link in (*self.together, *self.apart) for name in link} | {*self.starts, *self.stops}
 
-    def within_notes(self, mentions: Sequence[Mention]) -> tuple[_Links, _Links]:
-        """The rows of one note that must, and must not, be one item.
+    def rows(self, mentions: Sequence[Mention]) -> tuple[_Links, _Links]:
+        """`together` and `apart`, by places among these mentions."""
+        row = {mention.id: number for number, mention in enumerate(mentions)}
+        together, apart = (
+            [(row[a], row[b]) for a, b in links if a in row and b in row] for links in (self.together, self.apart)
+        )
+        return together, apart
 
-        A group that is kept apart from anything joins no other reviewed group, or a chain of items could undo that.
-        """
-        group = {name: frozenset([name]) for name in self.reviewed()}
-        for a, b in self.together:
-            group |= dict.fromkeys(group[a] | group[b], group[a] | group[b])
-        guarded = {group[name] for link in self.apart for name in link}
-        rows = [(row, mention.note, group[mention.id]) for row, mention in enumerate(mentions) if mention.id in group]
-        pairs = [(a, b, {one, other}) for (a, note, one), (b, its_note, other) in combinations(rows, 2) if note == its_note]
-        together = [(a, b) for a, b, groups in pairs if len(groups) == 1]
-        return together, [(a, b) for a, b, groups in pairs if len(groups) == 2 and groups & guarded]
+
+NO_BINDINGS = Bindings()

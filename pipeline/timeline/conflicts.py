@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from clinseq.pipeline.pairs.traits import confidence
 from clinseq.pipeline.records import Conflict, Mention, Note, Point, Side, Stop
+from clinseq.pipeline.times.days import confidence
 
 # A date that clinseq itself doubts is no disagreement between notes.
 _SURE = 0.7

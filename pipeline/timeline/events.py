@@ -10,29 +10,16 @@ from msgspec.structs import replace
 from clinseq.fst.problem import Alignment, Floats, Ints
 from clinseq.pipeline.errors import InputError
 from clinseq.pipeline.models import Models
-from clinseq.pipeline.ordering.ranker import is_instant
-from clinseq.pipeline.pairs.traits import bounds
-from clinseq.pipeline.records import Event, Extraction, Mention, Passage, PossiblySame, Stop, When
+from clinseq.pipeline.records import Event, Extraction, Item, Mention, Passage, PossiblySame, When
 from clinseq.pipeline.settings import TimelineSettings
-from clinseq.pipeline.text.copies import copied_mentions
 from clinseq.pipeline.timeline.bindings import Bindings
 from clinseq.pipeline.timeline.conflicts import date_conflict, polarity_conflict, side_conflict
 from clinseq.pipeline.timeline.naming import name_event
 from clinseq.pipeline.timeline.problem import Scored, item_rows
-from clinseq.pipeline.timeline.starts import Start, choose_starts, start_options
-from clinseq.pipeline.timeline.stops import combined_stop, not_before
-from clinseq.pipeline.times.linking import ended_at
+from clinseq.pipeline.times.days import bounds
+from clinseq.pipeline.times.event_dates import Dated, EventDater
 
 _MOST_POSSIBLY_SAME = 5
-
-
-@dataclass(frozen=True)
-class _Dated:
-    mentions: list[Mention]
-    # Copied text is one witness with its original.
-    witnesses: list[Mention]
-    start: Start
-    stop: Stop
 
 
 @dataclass
@@ -44,54 +31,42 @@ class EventBuilder:
     models: Models
     settings: TimelineSettings
     bindings: Bindings
-    _dated: dict[int, _Dated] = field(default_factory=dict)
+    _dated: dict[int, Dated] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._notes = {note.id: note for note in self.extraction.notes}
         self._reviewed = self.bindings.reviewed()
-        self._copied = copied_mentions(self.extraction.sentences, self.extraction.mentions)
+        self._dater = EventDater(self.extraction, self.bindings.starts, self.bindings.stops)
         self._place = {mention.id: place for place, mention in enumerate(self.extraction.mentions)}
-        self._of_item = [self._mentions_of(item.mentions, When(item.start, item.stop)) for item in self.scored.items()]
+        self._of_item = [self._mentions_of(item.mentions) for item in self.scored.items()]
         self._denials: dict[str, list[Mention]] = {}
         for mention in self.extraction.mentions:
             if mention.excluded == "negated":
                 self._denials.setdefault(mention.concept, []).append(mention)
 
-    def _mentions_of(self, ids: Sequence[str], when: When) -> list[Mention]:
+    def _mentions_of(self, ids: Sequence[str]) -> list[Mention]:
         if not ids or any(name not in self._place for name in ids):
             raise InputError("sequences.jsonl has an item without mentions, or with one that mentions.jsonl lacks")
         mentions = [self.extraction.mentions[self._place[name]] for name in ids]
-        # Another tool's sequences may date an item otherwise than its mentions.
-        if when.start.date and all(mention.when.start != when.start for mention in mentions):
-            return [replace(mention, when=when) for mention in mentions]
         return mentions
 
     def date(self, event: Ints) -> tuple[Floats, Floats]:
         rows = _members(event)
-        groups = [sorted((m for row in own for m in self._of_item[row]), key=lambda m: self._place[m.id]) for own in rows]
-        witnesses = [[mention for mention in group if mention.id not in self._copied] or group[:1] for group in groups]
-        options = [start_options(group, self._notes, self.extraction.birth_date) for group in witnesses]
-        starts = choose_starts(options, self.models.event_dates, self.settings.date_confidence)
-        dated = [self._bound(*parts) for parts in zip(groups, witnesses, starts, strict=True)]
+        groups = [
+            sorted((m for row in own for m in self._of_item[row]), key=lambda m: self._place[m.id]) for own in rows
+        ]
+        items = self.scored.items()
+        groups = [
+            _with_given_dates(group, [items[row] for row in own]) for group, own in zip(groups, rows, strict=True)
+        ]
+        dated = self._dater.date(groups, self.models.event_dates, self.settings.date_confidence)
         self._dated = {own[0]: each for own, each in zip(rows, dated, strict=True)}
-        low, high = np.stack([bounds(d.start.guess for d in dated), bounds(d.stop for d in dated)], axis=1).transpose(2, 0, 1)
+        low, high = np.stack([bounds(d.start.guess for d in dated), bounds(d.stop for d in dated)], axis=1).transpose(
+            2, 0, 1
+        )
         low[:, 1] = low.max(axis=1)
         high[:, 1] = np.maximum(high[:, 1], low[:, 1])
         high[:, 0] = high.min(axis=1)
         return low, high
-
-    def _bound(self, mentions: list[Mention], witnesses: list[Mention], start: Start) -> _Dated:
-        """A reviewer's dates outrank ours."""
-        starts, stops = self.bindings.starts, self.bindings.stops
-        start = next((Start(starts[m.id], starts[m.id]) for m in mentions if m.id in starts), start)
-        stop = next((stops[m.id] for m in mentions if m.id in stops), None)
-        if stop and stop.latest and (start.shown.earliest or "") > stop.latest:
-            undated = replace(start.shown, date=None, earliest=None, latest=stop.latest, basis="unknown", evidence=None)
-            start = Start(undated, undated)
-        stop = not_before(stop, start.shown) if stop else combined_stop(witnesses, start.shown)
-        if stop.latest and (start.guess.earliest or "") > stop.latest:
-            start = Start(start.shown, start.shown)
-        return _Dated(mentions, witnesses, start, stop)
 
     def events(self, alignment: Alignment) -> list[Event]:
         rows = _members(alignment.event)
@@ -105,8 +80,8 @@ class EventBuilder:
             event = self._event(ids[number], each, belonging, int(alignment.start_rank[number]) + 1)
             stop_rank = alignment.stop_rank[number]
             if event.stop.status == "ended":
-                instant = is_instant(event.type, event.start.date, event.stop.date) and event.stop == ended_at(event.start)
-                event = replace(event, stop_rank=event.rank if instant else int(stop_rank) + 1 if stop_rank < np.inf else None)
+                lasting = int(stop_rank) + 1 if stop_rank < np.inf else None
+                event = replace(event, stop_rank=event.rank if each.is_instant else lasting)
             events.append(
                 replace(
                     event,
@@ -116,13 +91,15 @@ class EventBuilder:
             )
         return events
 
-    def _event(self, name: str, dated: _Dated, belonging: dict[str, float], rank: int) -> Event:
+    def _event(self, name: str, dated: Dated, belonging: dict[str, float], rank: int) -> Event:
         vocabulary, witnesses, start = self.models.vocabulary, dated.witnesses, dated.start.shown
         named = name_event(witnesses, vocabulary)
         chronic = vocabulary.lookup(named.concept, named.type).chronic
         denials = self._denials.get(named.concept, ())
         conflicts = [*date_conflict(witnesses, start), *side_conflict(witnesses)]
-        conflicts += polarity_conflict(witnesses[0], named.side, (start, dated.stop), denials, self._notes, chronic)
+        conflicts += polarity_conflict(
+            witnesses[0], named.side, (start, dated.stop), denials, self._dater.notes, chronic
+        )
         return Event(
             id=name,
             label=named.label,
@@ -138,7 +115,8 @@ class EventBuilder:
             start=start,
             stop=dated.stop,
             mentions=tuple(
-                Passage(m.id, m.note, m.start, m.end, m.text, m.id in self._copied, belonging[m.id]) for m in dated.mentions
+                Passage(m.id, m.note, m.start, m.end, m.text, m.id in self._dater.copied, belonging[m.id])
+                for m in dated.mentions
             ),
             conflicts=tuple(conflicts),
             corrected=any(mention.id in self._reviewed for mention in dated.mentions),
@@ -163,6 +141,18 @@ class EventBuilder:
                 close.setdefault(a, []).append((b, round(mean, 3)))
                 close.setdefault(b, []).append((a, round(mean, 3)))
         return close
+
+
+def _with_given_dates(mentions: list[Mention], items: list[Item]) -> list[Mention]:
+    """Another tool's sequences may date an item where none of the event's mentions gives any such date."""
+    offered = [point.date for m in mentions for point in (m.when.start, *m.when.other_starts) if point.date]
+    given = {
+        name: When(item.start, item.stop)
+        for item in items
+        if item.start.date and item.start.confidence is None and item.start.date not in offered
+        for name in item.mentions
+    }
+    return [replace(mention, when=given[mention.id]) if mention.id in given else mention for mention in mentions]
 
 
 def _members(event: Ints) -> list[list[int]]:

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from clinseq.fst.problem import Problem
 from clinseq.pipeline.errors import InputError
-from clinseq.pipeline.pairs.traits import bounds, confidence
 from clinseq.pipeline.records import Item, NoteSequence, Pair
 from clinseq.pipeline.timeline.bindings import Bindings
+from clinseq.pipeline.times.days import bounds, confidence
 
 _EDGES = {"start-start": (0, 0), "start-stop": (0, 1), "stop-start": (1, 0), "stop-stop": (1, 1)}
 

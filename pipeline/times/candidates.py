@@ -100,10 +100,14 @@ class Candidates:
             for kind, anchor in anchors:
                 if moved := shift(anchor, entry.time.value or "", -1):
                     point = Point(moved.date, moved.earliest, moved.latest, "computed", entry.point.evidence)
-                    offered.append(Candidate(point, [*features, "is=since", f"since,{kind}", f"since,{kind},{note.kind}"]))
+                    offered.append(
+                        Candidate(point, [*features, "is=since", f"since,{kind}", f"since,{kind},{note.kind}"])
+                    )
         for back, entry in enumerate(reversed(earlier[-_OF_EARLIER_SENTENCES:])):
             offered.append(Candidate(entry.point, _distant_features(f"is=earlier{back}", context, entry, rivals)))
-        offered += [Candidate(entry.point, _distant_features("is=later", context, entry, rivals)) for entry in later[:1]]
+        offered += [
+            Candidate(entry.point, _distant_features("is=later", context, entry, rivals)) for entry in later[:1]
+        ]
         return offered
 
 
@@ -126,7 +130,9 @@ def _place(time: TimeExpression, span: Span, note: Sequence[Wording]) -> _Placed
 
 def _path_features(context: Context, entry: _Placed) -> list[str]:
     """What lies between a mention and a time in its sentence."""
-    side, first, last = ("<", entry.last, context.first) if entry.first < context.first else (">", context.last, entry.first)
+    side, first, last = (
+        ("<", entry.last, context.first) if entry.first < context.first else (">", context.last, entry.first)
+    )
     between = [word for word in context.masked[first:last] if word]
     mentions, times = min(between.count(MENTION), 3), min(between.count(TIME), 2)
     breaks = min(between.count(",") + 2 * between.count(";"), 3)

@@ -28,8 +28,9 @@ NEEDS = {
     "attributes": "mentions with their polarity, modality, experiencer or doc_time",
     "mention_dates": "events with dates",
     "coreference": "events with several mentions",
-    "order": "ranked events, or links between mentions",
+    "gathering": "events with several mentions",
     "event_dates": "events with dates",
+    "order": "ranked events, or links between mentions",
 }
 
 
@@ -58,7 +59,9 @@ def _sources(name: str, corpora: Sequence[Corpus]) -> tuple[Source, ...]:
     )
 
 
-def train_folder(corpora: Sequence[Corpus], held_out: Corpus | None, folder: Path, request: Request, settings: Settings) -> ModelCard:
+def train_folder(
+    corpora: Sequence[Corpus], held_out: Corpus | None, folder: Path, request: Request, settings: Settings
+) -> ModelCard:
     """Models that the folder already holds, and that are not trained again, stay."""
     patients = [patient for corpus in corpora for patient in corpus.patients]
     seen = {note.text for patient in patients for note in patient.notes}
@@ -72,7 +75,12 @@ def train_folder(corpora: Sequence[Corpus], held_out: Corpus | None, folder: Pat
     vocabulary = load_vocabulary(tuple(map(Path, settings.mentions.term_tables)))
     with threadpool_limits(1):
         training = Training(
-            wanted, vocabulary, settings.mentions, lambda: load_models(folder if earlier else None, settings), request.seed, request.jobs
+            wanted,
+            vocabulary,
+            settings,
+            lambda: load_models(folder if earlier else None, settings),
+            request.seed,
+            request.jobs,
         )
         models = training.run(patients) if wanted else {}
         trained = list(models)
@@ -80,7 +88,9 @@ def train_folder(corpora: Sequence[Corpus], held_out: Corpus | None, folder: Pat
             train_paper_tagger(request.tagger, taught, folder, request.seed)
             trained.append("tagger")
     if not trained:
-        raise InputError("; ".join(f"{name} needs {NEEDS[name]}" for name in request.wanted) + ", and the data has none")
+        raise InputError(
+            "; ".join(f"{name} needs {NEEDS[name]}" for name in request.wanted) + ", and the data has none"
+        )
     for name, model in models.items():
         model.save(folder / f"{name}.npz")
     entries = earlier | {name: TrainedModel(methods[name], request.seed, _sources(name, corpora)) for name in trained}
@@ -88,8 +98,12 @@ def train_folder(corpora: Sequence[Corpus], held_out: Corpus | None, folder: Pat
     _write_card(folder, card)
     if held_out:
         loaded = read_models(folder, settings.mentions)
-        stages = stage_figures(pooled(trial(p, loaded, settings) for p in tqdm(gold_patients(held_out), "scoring", unit="patient")))
-        scores = {f"{stage}.{name}": value for stage, of in stages.items() for name, value in of.items() if value is not None}
+        stages = stage_figures(
+            pooled(trial(p, loaded, settings) for p in tqdm(gold_patients(held_out), "scoring", unit="patient"))
+        )
+        scores = {
+            f"{stage}.{name}": value for stage, of in stages.items() for name, value in of.items() if value is not None
+        }
         card = replace(card, scored_on=f"{held_out.name} ({len(held_out.patients)} patients)", scores=scores)
         _write_card(folder, card)
     return card

@@ -14,7 +14,12 @@ from clinseq.pipeline.training.lessons import Lesson
 
 ATTRIBUTE_SCHEDULE = Schedule(units=48, epochs=6, rate=0.004, feature_dropout=0.25, min_count=3)
 DATE_SCHEDULE = Schedule(units=48, epochs=7, batch=64, rate=0.003, feature_dropout=0.2, min_count=8)
+ATTRIBUTE_HEADS = [number for number, outcomes in enumerate(HEADS.values()) for _ in outcomes]
+DATE_HEADS = [0, 1]
 _ALL_AT_ONCE = 10**9
+
+# Rows of features, and which outcomes of each are right.
+Example = tuple[list[list[str]], Sequence[Sequence[bool]]]
 
 
 def _contexts(lesson: Lesson, found: Sequence[Found]) -> tuple[list[Context], Candidates]:
@@ -47,16 +52,10 @@ def _right_attributes(gold: GoldMention | None) -> list[bool]:
     ]
 
 
-def attribute_choices(lessons: Sequence[Lesson], mistakes: dict[Lesson, list[Found]]) -> Choices | None:
-    names, right = [], []
-    for lesson in lessons:
-        found = lesson.in_order([*lesson.found, *mistakes.get(lesson, ())])
-        for context, gold in zip(_contexts(lesson, found)[0], lesson.labels(found), strict=True):
-            if not all(row := _right_attributes(gold)):
-                names.append(context.features)
-                right.append(row)
-    heads = [number for number, outcomes in enumerate(HEADS.values()) for _ in outcomes]
-    return Choices(np.array(right), heads, names) if names else None
+def attribute_examples(lesson: Lesson, mistakes: Sequence[Found]) -> list[Example]:
+    found = lesson.in_order([*lesson.found, *mistakes])
+    labelled = zip(_contexts(lesson, found)[0], map(_right_attributes, lesson.labels(found)), strict=True)
+    return [([context.features], [right]) for context, right in labelled if not all(right)]
 
 
 def right_dates(points: Sequence[Point], truth: str | None) -> list[bool]:
@@ -66,7 +65,10 @@ def right_dates(points: Sequence[Point], truth: str | None) -> list[bool]:
     return [date == best for date in dates]
 
 
-def _date_examples(lesson: Lesson) -> Iterator[tuple[list[list[str]], list[tuple[bool, bool]]]]:
+def date_examples(lesson: Lesson) -> Iterator[Example]:
+    """No link between a mention and a time is labelled: a time is right if it gives the event's date."""
+    if not lesson.gold.dated:
+        return
     events = {event.id: event for event in lesson.gold.events}
     described, offers = _contexts(lesson, lesson.found)
     for context, gold in zip(described, lesson.labels(lesson.found), strict=True):
@@ -83,11 +85,9 @@ def _stop_of(event: GoldEvent) -> str | None:
     return None if event.type in ("test", "procedure") and event.stop == event.start else event.stop
 
 
-def date_choices(lessons: Sequence[Lesson]) -> Choices | None:
-    """No link between a mention and a time is labelled: a time is right if it gives the event's date."""
-    examples = [example for lesson in lessons if lesson.gold.dated for example in _date_examples(lesson)]
+def choices(examples: Sequence[Example], heads: Sequence[int]) -> Choices | None:
     if not examples:
         return None
     right = np.array([row for _, rows in examples for row in rows])
     names = [row for rows, _ in examples for row in rows]
-    return Choices(right, [0, 1], names, rows_of_example=np.array([len(rows) for rows, _ in examples]))
+    return Choices(right, heads, names, rows_of_example=np.array([len(rows) for rows, _ in examples]))

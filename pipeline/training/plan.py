@@ -7,8 +7,9 @@ mistakes. For that the patients are dealt into folds, and the earlier models are
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import cast
 
-import numpy as np
+from tqdm import tqdm
 
 from clinseq.pipeline.corpora.labels import GoldPatient
 from clinseq.pipeline.events.context import Found
@@ -18,7 +19,7 @@ from clinseq.pipeline.events.given import GivenSpan
 from clinseq.pipeline.extract import describe
 from clinseq.pipeline.maxent import Maxent
 from clinseq.pipeline.models import Models
-from clinseq.pipeline.settings import MentionSettings
+from clinseq.pipeline.settings import Settings
 from clinseq.pipeline.training import events, mentions
 from clinseq.pipeline.training.fitting import Choices, Schedule, fit
 from clinseq.pipeline.training.lessons import Lesson, prepare
@@ -30,7 +31,7 @@ _FOLDS = 3
 # With fewer dated patients a fold's models would be too poor to stand for the final ones.
 _MIN_PATIENTS_FOR_FOLDS = 9
 _FOLD_ITERATIONS = 45
-_LATER_STAGES = ("coreference", "order", "event_dates")
+_LATER_STAGES = ("coreference", "gathering", "event_dates", "order")
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Training:
 
     wanted: Collection[str]
     vocabulary: Vocabulary
-    settings: MentionSettings
+    settings: Settings
     fallback: Callable[[], Models]
     seed: int = 0
     jobs: int = 1
@@ -60,19 +61,38 @@ class Training:
         later = [name for name in _LATER_STAGES if name in self.wanted]
         judges = self._judge(lessons, folds if later else [], mistakes)
         if later:
-            rehearsals = [
-                rehearsal
-                for number, lesson in enumerate(rehearsed)
-                for rehearsal in self._rehearse(lesson, tagged.get(lesson), judges[number % _FOLDS] if folds else {}, number)
-            ]
-            tasks = {
-                "coreference": (partial(events.coreference_choices, rehearsals), events.COREFERENCE_SCHEDULE),
-                "order": (partial(events.order_choices, rehearsals, np.random.default_rng(self.seed)), events.ORDER_SCHEDULE),
-                "event_dates": (partial(events.event_date_choices, rehearsals), events.EVENT_DATE_SCHEDULE),
-            }
-            fitted = in_parallel([partial(self._fit, *tasks[name]) for name in later], self.jobs, "pairs and events")
-            self.trained |= {name: model for name, model in zip(later, fitted, strict=True) if model}
+            of_fold = [judges[number % _FOLDS] if folds else {} for number in range(len(rehearsed))]
+            pairs = tqdm(list(zip(rehearsed, of_fold, strict=True)), "rehearsal", unit="patient")
+            self.link([each for lesson, models in pairs for each in self._rehearse(lesson, tagged.get(lesson), models)])
         return self.trained
+
+    def link(self, rehearsals: Sequence[events.Rehearsal]) -> None:
+        """Trains the models that work on several mentions. The second two build on the first two."""
+        timeline = self.settings.timeline
+        self._fit_together(
+            "coreference and event dates",
+            coreference=(lambda: events.coreference_choices(rehearsals), events.COREFERENCE_SCHEDULE),
+            event_dates=(lambda: events.event_date_choices(rehearsals), events.EVENT_DATE_SCHEDULE),
+        )
+        self._fit_together(
+            "gathering and order",
+            gathering=(
+                lambda: events.gathering_choices(rehearsals, self._model("coreference"), timeline),
+                events.GATHERING_SCHEDULE,
+            ),
+            order=(
+                lambda: events.order_choices(rehearsals, self._model("event_dates"), timeline),
+                events.ORDER_SCHEDULE,
+            ),
+        )
+
+    def _model(self, name: str) -> Maxent:
+        return cast(Maxent, self.trained.get(name) or getattr(self.fallback(), name))
+
+    def _fit_together(self, title: str, **tasks: tuple[Callable[[], Choices | None], Schedule]) -> None:
+        names = [name for name in tasks if name in self.wanted]
+        fitted = in_parallel([partial(self._fit, *tasks[name]) for name in names], self.jobs, title)
+        self.trained |= {name: model for name, model in zip(names, fitted, strict=True) if model}
 
     def _fit(self, examples: Callable[[], Choices | None], schedule: Schedule) -> Maxent | None:
         choices = examples()
@@ -83,14 +103,20 @@ class Training:
         taught = [lesson for lesson in lessons if lesson.gold.exhaustive]
         dated = [lesson for lesson in lessons if lesson.gold.dated] if set(self.wanted) != {"tagger"} else []
         if "tagger" not in self.wanted or not taught:
-            return {each: tagged_mentions(each.reading.wordings, self.fallback().tagger, self.vocabulary) for each in dated}
+            return {
+                each: tagged_mentions(each.reading.wordings, self.fallback().tagger, self.vocabulary) for each in dated
+            }
         halves = [dated[0::2], dated[1::2]] if folds and dated else []
         # Tagging is the slowest to train, so its folds are two, and learn from dated patients alone.
         tasks = [lambda: weights_of(fit_crf(taught, self.vocabulary))]
-        tasks += [partial(self._fold_tagger, [each for each in half if each.gold.exhaustive] or taught) for half in halves]
+        tasks += [
+            partial(self._fold_tagger, [each for each in half if each.gold.exhaustive] or taught) for half in halves
+        ]
         whole, *of_halves = in_parallel(tasks, self.jobs, "tagger")
         self.trained["tagger"] = whole
-        taggers = [CrfTagger(weights, self.vocabulary, self.settings.eagerness) for weights in of_halves or [whole]]
+        taggers = [
+            CrfTagger(weights, self.vocabulary, self.settings.mentions.eagerness) for weights in of_halves or [whole]
+        ]
         return {
             lesson: tagged_mentions(lesson.reading.wordings, taggers[(number + 1) % len(taggers)], self.vocabulary)
             for number, lesson in enumerate(dated)
@@ -104,36 +130,38 @@ class Training:
     ) -> list[dict[str, Maxent]]:
         """Trains the two models of mentions, and gives them as fitted without each fold."""
         tasks: dict[tuple[int | None, str], Callable[[], Maxent | None]] = {}
-        for number, fold in [(None, []), *enumerate(folds)]:
-            rest = [lesson for lesson in lessons if lesson not in fold]
-            for name, examples, schedule in (
-                ("mention_dates", partial(mentions.date_choices, rest), mentions.DATE_SCHEDULE),
-                ("attributes", partial(mentions.attribute_choices, rest, mistakes), mentions.ATTRIBUTE_SCHEDULE),
-            ):
-                if name in self.wanted:
-                    tasks[number, name] = partial(self._fit, examples, schedule)
+        for name, examples_of, heads, schedule in (
+            ("mention_dates", mentions.date_examples, mentions.DATE_HEADS, mentions.DATE_SCHEDULE),
+            (
+                "attributes",
+                lambda lesson: mentions.attribute_examples(lesson, mistakes.get(lesson, ())),
+                mentions.ATTRIBUTE_HEADS,
+                mentions.ATTRIBUTE_SCHEDULE,
+            ),
+        ):
+            if name in self.wanted:
+                examples = {lesson: list(examples_of(lesson)) for lesson in lessons}
+                for number, fold in [(None, []), *enumerate(folds)]:
+                    rest = [example for lesson in lessons if lesson not in fold for example in examples[lesson]]
+                    tasks[number, name] = partial(self._fit, partial(mentions.choices, rest, heads), schedule)
         fitted = dict(zip(tasks, in_parallel(list(tasks.values()), self.jobs, "attributes and dates"), strict=True))
         self.trained |= {name: model for (number, name), model in fitted.items() if model and number is None}
         return [
-            {name: model for (number, name), model in fitted.items() if model and number == fold} for fold in range(len(folds))
+            {name: model for (number, name), model in fitted.items() if model and number == fold}
+            for fold in range(len(folds))
         ]
 
     def _rehearse(
-        self, lesson: Lesson, tagged: list[Found] | None, of_fold: dict[str, Maxent], number: int
+        self, lesson: Lesson, tagged: list[Found] | None, of_fold: dict[str, Maxent]
     ) -> list[events.Rehearsal]:
         """The patient once from its gold spans, and once from raw text."""
-        attributes, mention_dates = (
-            of_fold.get(name) or self.trained.get(name) or getattr(self.fallback(), name)
-            for name in ("attributes", "mention_dates")
-        )
-        assert isinstance(attributes, Maxent) and isinstance(mention_dates, Maxent)
+        attributes, mention_dates = (of_fold.get(name) or self._model(name) for name in ("attributes", "mention_dates"))
         given = [
             GivenSpan("", found.note, found.start, found.end, excluded=None if happened else "routine")
             for found, label in zip(lesson.found, lesson.labels(lesson.found), strict=True)
             for happened in [not lesson.gold.dated or bool(label and label.event)]
         ]
-        extractions = [describe(lesson.reading, lesson.found, attributes, mention_dates, self.settings, given)]
+        extractions = [describe(lesson.reading, lesson.found, attributes, mention_dates, self.settings.mentions, given)]
         if tagged:
-            extractions.append(describe(lesson.reading, tagged, attributes, mention_dates, self.settings))
-        random = np.random.default_rng([self.seed, number])
-        return [each for extraction in extractions if (each := events.rehearse(lesson, extraction, self.vocabulary, random))]
+            extractions.append(describe(lesson.reading, tagged, attributes, mention_dates, self.settings.mentions))
+        return [each for extraction in extractions if (each := events.rehearse(lesson, extraction, self.vocabulary))]

@@ -1,20 +1,20 @@
-"""A note's repeated mentions of one event become one item."""
+"""Groups from scored pairs."""
 
 from collections.abc import Collection
 from itertools import product
 
 from clinseq.pipeline.maxent import Floats, Ints
 
-_Pair = tuple[int, int]
+Link = tuple[int, int]
 
 
-def group_mentions(
+def group_rows(
     count: int,
     pairs: Ints,
     probabilities: Floats,
     threshold: float,
-    together: Collection[_Pair] = (),
-    apart: Collection[_Pair] = (),
+    together: Collection[Link] = (),
+    apart: Collection[Link] = (),
 ) -> list[list[int]]:
     """Average-link groups over the scored pairs, likeliest link first, in the order of their first rows."""
     group = list(range(count))

@@ -7,9 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from clinseq.pipeline.maxent import Floats, Maxent
-from clinseq.pipeline.pairs.traits import confidence, day_number
 from clinseq.pipeline.records import DocTime, EventType, Mention, Note, Point
 from clinseq.pipeline.times.calendar import point_of
+from clinseq.pipeline.times.days import confidence, day_number
 
 _MOST_DATES = 6
 _YEAR, _MONTH, _DAY = 4, 7, 10
@@ -96,7 +96,14 @@ def choose_starts(options: Sequence[Options], model: Maxent, at_least: float) ->
         support = [min(sum(share for other, share in dated if other.startswith(date)), 1) for date, _ in dated]
         ranked = sorted(zip(points[1:], support, strict=True), key=lambda pair: (-len(pair[0].date or ""), -pair[1]))
         shown = next((replace(p, confidence=round(share, 3)) for p, share in ranked if share >= at_least), points[0])
-        guess = next((p for p, share in ranked if share >= _WORTH_A_GUESS and _within(p, shown)), shown)
+        guess = next(
+            (
+                replace(p, confidence=round(share, 3))
+                for p, share in ranked
+                if share >= _WORTH_A_GUESS and _within(p, shown)
+            ),
+            shown,
+        )
         starts.append(Start(shown, guess))
     return starts
 
