@@ -63,7 +63,9 @@ def read_models(folder: Path, settings: MentionSettings) -> Models:
     if "tagger" in trained and trained["tagger"].method not in (SHIPPED_TAGGER, ""):
         from clinseq.pipeline.tempeval.tagger import load_paper_tagger
 
-        tagger: Tagger = load_paper_tagger(folder)
+        tagger: Tagger | None = load_paper_tagger(folder)
+        if tagger is None:
+            raise UsageError(f"{folder}: its card names a tagger that is not there")
     else:
         tagger = CrfTagger(CrfWeights.load(path("tagger")), vocabulary, settings.eagerness)
     return Models(vocabulary, tagger, *(Maxent.load(path(name)) for name in CLASSIFIERS))

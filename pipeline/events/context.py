@@ -1,7 +1,7 @@
 """A mention in its surroundings, as named features. The attribute and date models both read these."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
@@ -42,6 +42,28 @@ class Context(Struct, frozen=True):
     masked: list[str]
     cues: Sequence[Cue]
     features: list[str]
+    notes_naming: Collection[str]
+
+
+class ConceptRecord:
+    """Where else the record names each concept. What is named for the first time is likely to be new."""
+
+    def __init__(self, mentions: Sequence[Found]) -> None:
+        self._first: dict[str, dict[str, Found]] = {}
+        for found in mentions:
+            self._first.setdefault(found.term.concept, {}).setdefault(found.note, found)
+        self._opening_note = mentions[0].note if mentions else None
+
+    def notes_naming(self, concept: str) -> Collection[str]:
+        """Oldest first."""
+        return self._first[concept].keys()
+
+    def features(self, found: Found) -> list[str]:
+        by_note = self._first[found.term.concept]
+        told = "opening" if found.note == self._opening_note else "new" if next(iter(by_note)) == found.note else "old"
+        told += ",first" if by_note[found.note] is found else ",again"
+        later = next(reversed(by_note)) != found.note
+        return [f"told={told}", f"told={told},{found.type},{found.term.chronic}", f"notes={min(len(by_note), 4)},{later}"]
 
 
 def reach(distance: int) -> int:
@@ -70,9 +92,10 @@ def contexts(
             both := in_sentence.get((time.note, sentence_at(sentences[time.note], time.start)))
         ):
             both[1].append(time)
+    record = ConceptRecord(mentions)
     described: list[Context] = []
     for (note, number), (own_mentions, own_times) in in_sentence.items():
-        described += _sentence_contexts(sentences[note], number, own_mentions, own_times)
+        described += _sentence_contexts(sentences[note], number, own_mentions, own_times, record)
         if len(described) >= batch:
             yield described
             described = []
@@ -81,7 +104,7 @@ def contexts(
 
 
 def _sentence_contexts(
-    note: Sequence[Wording], number: int, mentions: list[Found], times: list[TimeExpression]
+    note: Sequence[Wording], number: int, mentions: list[Found], times: list[TimeExpression], record: ConceptRecord
 ) -> list[Context]:
     wording = note[number]
     masked = [NUMBER if word[0].isdigit() else word for word in wording.lower]
@@ -104,6 +127,7 @@ def _sentence_contexts(
         features += _cue_features(">", [(c, masked[last : c.first]) for c in cues if c.first >= last])
         features += (f"{found.type},in={wording.sentence.section}", f"{found.type},kind={wording.note.kind}")
         features.append(f"<m={mentions[place - 1].type if place else None},{found.type}")
+        features += record.features(found)
         following = bisect_left(time_starts, first)
         if following:
             features.append(f"<t={relations[following - 1]},{reach(max(first - time_ranges[following - 1][1], 0))}")
@@ -111,7 +135,7 @@ def _sentence_contexts(
         if following < len(times):
             features.append(f">t={relations[following]},{reach(max(time_starts[following] - last, 0))}")
             features.append(f">t={relations[following]}")
-        described.append(Context(found, wording, number, first, last, masked, cues, features))
+        described.append(Context(found, wording, number, first, last, masked, cues, features, record.notes_naming(found.term.concept)))
     return described
 
 

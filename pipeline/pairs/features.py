@@ -53,7 +53,7 @@ def _own(traits: Traits) -> Floats:
     columns += [trust * (earliest == traits.admitted), np.isnan(traits.day), np.log([len(g) for g in traits.mentions])]
     columns.append(np.array([max(mention.presence for mention in group) for group in traits.mentions]))
     columns.append(np.array([place.wording.sentence.start / len(place.wording.note.text) for place in traits.places]))
-    return np.hstack([traits.flags, stack(columns)])
+    return np.hstack([traits.flags, 2 * traits.meaning, stack(columns)])
 
 
 def _dates(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
@@ -132,6 +132,10 @@ def coreference_features(traits: Traits, pairs: Ints) -> PairFeatures:
     likeness = np.einsum("ij,ij->i", traits.meaning[a], traits.meaning[b])
     columns = [likeness, likeness > 0.7, likeness > 0.85, a_is_wider > 0, b_is_wider > 0]
     columns.append((traits.flags[a, :5] * traits.flags[b, :5]).max(axis=1))
+    # Two names that the vocabulary knows, and knows to be different things, however alike they look.
+    named = flag(traits, "known") * (1 - flag(traits, "vague"))
+    columns.append(named[a] * named[b] * (counts[0] + a_is_wider + b_is_wider == 0))
+    columns.append(columns[-1] * (counts[2] > 0))
     for shared, size in zip(counts, sizes, strict=True):
         smaller = np.minimum(size[a], size[b])
         columns += [shared > 0, (shared == 0) & (smaller > 0), shared / np.maximum(smaller, 1)]
@@ -175,4 +179,4 @@ def order_features(traits: Traits, pairs: Ints) -> PairFeatures:
     columns += [squash(low_b - low_a), squash(high_b - high_a), squash((low_b + high_b - low_a - high_a) / 2)]
     columns += [squash(traits.day[a] - low_a), squash(traits.day[b] - low_b), squash(traits.day[a] - low_b)]
     columns.append(np.einsum("ij,ij->i", traits.meaning[a], traits.meaning[b]))
-    return PairFeatures(pairs, np.hstack([_own(traits), traits.meaning]), stack(columns))
+    return PairFeatures(pairs, _own(traits), stack(columns))

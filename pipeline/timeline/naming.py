@@ -48,9 +48,17 @@ def name_event(mentions: Sequence[Mention], vocabulary: Vocabulary) -> Name:
     side = _commonest(mention.side for mention in mentions)
     site = _commonest(mention.site for mention in named) or _commonest(mention.site for mention in mentions)
     own_side, own_site = side_and_site(words, 0, len(words))
-    parts = [None if own_side else side, None if own_site or (site or "") in words.lower() else site, words]
+    # A site is worth naming only where the name leaves it open: "lung nodule", but not "heart STEMI".
+    implied = own_site or (site or "") in words.lower() or _implies_site(concept, vocabulary)
+    shown_site = None if implied or (" " in words and kind != "test") else site
+    shown_side = None if own_side or (side or "") in (shown_site or "").split() else side
+    parts = [shown_side, shown_site, words]
     codes = tuple(dict.fromkeys(code for mention in named for code in mention.codes))
     return Name(" ".join(part for part in parts if part), concept, codes, kind, side, site, terms[concept].vague)
+
+
+def _implies_site(concept: str, vocabulary: Vocabulary) -> bool:
+    return any(side_and_site(name, 0, len(name))[1] for name in (concept, *vocabulary.broader(concept)[:1]))
 
 
 def _is_short_form(words: str) -> bool:

@@ -13,6 +13,7 @@ from clinseq.pipeline.times.calendar import shift
 
 _BEFORE, _AFTER = 5, 4
 _OF_EARLIER_SENTENCES = 2
+_OF_THE_NOTE = ("is=note", "is=admitted", "is=performed")
 
 
 class Candidate(NamedTuple):
@@ -47,6 +48,9 @@ class Candidates:
     ) -> None:
         self.birth_date = birth_date
         self._notes = {name: note[0].note for name, note in sentences.items() if note}
+        self._on_day: dict[str | None, list[Note]] = {}
+        for note in self._notes.values():
+            self._on_day.setdefault(note.date, []).append(note)
         self._header: dict[tuple[str, str | None], Span] = {}
         self._placed: dict[str, list[_Placed]] = {name: [] for name in sentences}
         for time in times:
@@ -92,6 +96,9 @@ class Candidates:
         ]
         for entry in inside:
             features = entry.features + _path_features(context, entry)
+            side = [other for other in inside if (other.first < context.first) == (entry.first < context.first)]
+            is_nearest = entry is (side[-1] if entry.first < context.first else side[0])
+            features.append(f"nearest={is_nearest},{entry.first < context.first},{len(side) < len(inside)}")
             if entry.time.type == "DATE":
                 offered.append(Candidate(entry.point, [*features, "is=date", f"is=date,{rivals}"]))
                 continue
@@ -108,7 +115,23 @@ class Candidates:
         offered += [
             Candidate(entry.point, _distant_features("is=later", context, entry, rivals)) for entry in later[:1]
         ]
+        for point, features in offered:
+            features += self._record_features(context, point, features[0] in _OF_THE_NOTE)
         return offered
+
+    def _record_features(self, context: Context, point: Point, of_the_note: bool) -> list[str]:
+        """How the date stands to the other notes: the first that names the concept, and any written on that day."""
+        first_day = self._notes[next(iter(context.notes_naming))].date
+        if not (point.earliest and point.latest and first_day):
+            return []
+        told = "before" if point.latest < first_day else "after" if point.earliest > first_day else "with"
+        kind = f"{context.found.type},{context.found.term.chronic}"
+        features = [f"record={told},{of_the_note}", f"record={told},{kind}"]
+        for other in self._on_day.get(point.date, ())[:3]:
+            if other.id != context.found.note:
+                features.append(f"that_day={other.kind},{context.found.type}")
+                features.append(f"that_day={other.id in context.notes_naming},{of_the_note}")
+        return features
 
 
 def _place(time: TimeExpression, span: Span, note: Sequence[Wording]) -> _Placed:

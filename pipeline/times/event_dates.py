@@ -36,13 +36,14 @@ class EventDater:
 
     def __post_init__(self) -> None:
         self.notes = {note.id: note for note in self.extraction.notes}
+        self._note_days = sorted(note.date for note in self.extraction.notes if note.date)
         self.copied = copied_mentions(self.extraction.sentences, self.extraction.mentions)
 
     def witnesses(self, mentions: Sequence[Mention]) -> Sequence[Mention]:
         return [mention for mention in mentions if mention.id not in self.copied] or mentions[:1]
 
     def options(self, mentions: Sequence[Mention]) -> Options:
-        return start_options(self.witnesses(mentions), self.notes, self.extraction.birth_date)
+        return start_options(self.witnesses(mentions), self.notes, self._note_days, self.extraction.birth_date)
 
     def date(self, groups: Sequence[Sequence[Mention]], model: Maxent, at_least: float) -> list[Dated]:
         """Each group's mentions are oldest first."""

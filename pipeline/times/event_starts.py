@@ -1,17 +1,22 @@
 """An event's start: the best of the dates that its mentions offer, or honest bounds."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from math import log, log1p
 from typing import NamedTuple, get_args
 
 import numpy as np
 from msgspec.structs import replace
 
 from clinseq.pipeline.maxent import Floats, Maxent
-from clinseq.pipeline.records import DocTime, EventType, Mention, Note, Point
+from clinseq.pipeline.records import DocTime, EventType, Mention, Note, NoteKind, Point
 from clinseq.pipeline.times.calendar import point_of
 from clinseq.pipeline.times.days import confidence, day_number
 
-_MOST_DATES = 6
+_TYPES, _DOC_TIMES, _KINDS = get_args(EventType), get_args(DocTime), get_args(NoteKind)
+_BASES = ("stated", "computed", "note_date")
+_DATE_FEATURES = 23
+_MOST_DATES = 5
 _YEAR, _MONTH, _DAY = 4, 7, 10
 # A date less likely than this does not even guide the order.
 _WORTH_A_GUESS = 0.25
@@ -31,49 +36,65 @@ class Start(NamedTuple):
     guess: Point
 
 
-def start_options(mentions: Sequence[Mention], notes: Mapping[str, Note], birth_date: str | None) -> Options:
-    """Mentions are oldest first, without those in copied text."""
-    first = mentions[0]
-    first_day = notes[first.note].date
+def _votes(mentions: Sequence[Mention]) -> dict[str, dict[str, Point]]:
+    """For the likeliest dates, each note's best case for it. A note is one witness, however often it repeats itself."""
     votes: dict[str, dict[str, Point]] = {}
     for mention in mentions:
         for point in (mention.when.start, *mention.when.other_starts):
             if point.date:
-                # A note is one witness, however often it repeats itself.
                 by_note = votes.setdefault(point.date, {})
-                by_note[mention.note] = max(by_note.get(mention.note, point), point, key=confidence)
-    totals = {date: sum(map(confidence, by_note.values())) for date, by_note in votes.items()}
-    dates = sorted(totals, key=lambda date: -totals[date])[:_MOST_DATES]
-    offered = {date: max(votes[date].values(), key=confidence) for date in dates}
-    if first_day:
-        offered.setdefault(first_day, point_of(first_day, "note_date"))
+                if mention.note not in by_note or confidence(point) > confidence(by_note[mention.note]):
+                    by_note[mention.note] = point
+    return dict(sorted(votes.items(), key=lambda entry: -sum(map(confidence, entry[1].values())))[:_MOST_DATES])
+
+
+def _event_features(mentions: Sequence[Mention], note: Note, is_opening: bool) -> list[float]:
+    first = mentions[0]
+    features: list[float] = [first.type == kind for kind in _TYPES]
+    features += [first.doc_time == doc_time for doc_time in _DOC_TIMES]
+    features += [note.kind == kind for kind in _KINDS]
+    features += [log(len({mention.note for mention in mentions})), note.date is None, is_opening]
+    features += [any(m.doc_time == "overlap" for m in mentions if m.note == first.note), first.modality == "hedged"]
+    return [*features, first.presence, log(len(mentions))]
+
+
+def start_options(
+    mentions: Sequence[Mention], notes: Mapping[str, Note], note_days: Sequence[str], birth_date: str | None
+) -> Options:
+    """Mentions are oldest first, without those in copied text. `note_days` are sorted."""
+    note = notes[mentions[0].note]
+    votes = _votes(mentions)
+    offered = {date: max(by_note.values(), key=confidence) for date, by_note in votes.items()}
+    best = {date: confidence(point) for date, point in offered.items()}
+    if note.date and note.date not in offered:
+        offered[note.date] = point_of(note.date, "note_date")
     for date in list(offered)[:2]:
-        for size in (_MONTH, _YEAR):
-            offered.setdefault(date[:size], replace(point_of(date[:size]), evidence=offered[date].evidence))
-    best = {date: max(map(confidence, votes[date].values())) for date in dates}
-    witnesses = len({mention.note for mention in mentions})
-    shared = [float(first.type == kind) for kind in get_args(EventType)]
-    shared += [float(first.doc_time == doc_time) for doc_time in get_args(DocTime)]
-    shared += [np.log(witnesses), max(best.values(), default=0), first_day is None, first.note == next(iter(notes))]
-    shared += [any(m.doc_time == "overlap" for m in mentions if m.note == first.note), first.modality == "hedged"]
-    rows = [[1.0, *[0.0] * 20, *shared]]
+        for wider in (date[:_MONTH], date[:_YEAR]):
+            if wider not in offered:
+                offered[wider] = replace(point_of(wider), evidence=offered[date].evidence)
+    notes_before = bisect_left(note_days, note.date or "")
+    shared = [*_event_features(mentions, note, notes_before == 0), max(best.values(), default=0)]
+    rows = []
     for date, point in offered.items():
-        by_note = votes.get(date, {})
-        finer = [share for other, share in best.items() if other != date and other.startswith(date)]
-        wider = [share for other, share in best.items() if other != date and date.startswith(other)]
-        earlier = [share for other, share in best.items() if other[: len(date)] < date[: len(other)]]
-        later = [share for other, share in best.items() if other[: len(date)] > date[: len(other)]]
-        lead = day_number(first_day, 0) - day_number(point.earliest, 0) if first_day else 0
-        row = [0.0, best.get(date, 0), np.log(best.get(date, 0) + 0.01), np.log1p(totals.get(date, 0))]
-        row += [confidence(by_note[first.note]) if first.note in by_note else 0, len(by_note) / witnesses]
-        row += [max(shares, default=0) for shares in (finer, wider, earlier, later)]
-        row += [len(date) == _DAY, len(date) == _MONTH, date in votes, date == first_day]
-        row += [point.basis == "stated", point.basis == "note_date", lead < 0, np.log1p(abs(lead)) / 4]
-        row.append(max((confidence(vote) for vote in by_note.values() if vote.basis == "stated"), default=0))
-        row += [date == notes[first.note].admitted, date == notes[first.note].performed]
+        by_note, own = votes.get(date, {}), best.get(date, 0)
+        # The best rival that is finer, wider, earlier and later.
+        rivals = [0.0] * 4
+        for other, share in best.items():
+            if other != date:
+                kind = 0 if other.startswith(date) else 1 if date.startswith(other) else 2 if other < date else 3
+                rivals[kind] = max(rivals[kind], share)
+        lead = day_number(note.date, 0) - day_number(point.earliest, 0) if note.date else 0
+        # Notes written since then that do not speak of the event.
+        silent = max(notes_before - bisect_right(note_days, point.latest or ""), 0)
+        row = [0.0, own, log(own + 0.01), log1p(sum(map(confidence, by_note.values()))), log1p(len(by_note)), *rivals]
+        row += [confidence(by_note[note.id]) if note.id in by_note else 0, silent > 0, log1p(silent)]
+        row += [len(date) == _DAY, len(date) == _MONTH, date in votes, lead < 0, log1p(abs(lead)) / 4]
+        row += [date == note.date, date == note.admitted, date == note.performed]
+        row += [max([confidence(v) for v in by_note.values() if v.basis == basis], default=0) for basis in _BASES]
         rows.append(row + shared)
-    undated = Point(earliest=birth_date if birth_date and birth_date <= (first_day or "9") else None, latest=first_day)
-    return Options([undated, *(_by(point, first_day) for point in offered.values())], rows)
+    undated = Point(earliest=birth_date if (birth_date or "") <= (note.date or "9") else None, latest=note.date)
+    no_date = [1.0, *[0.0] * (_DATE_FEATURES - 1), *shared]
+    return Options([undated, *(_by(point, note.date) for point in offered.values())], [no_date, *rows])
 
 
 def _by(point: Point, day: str | None) -> Point:

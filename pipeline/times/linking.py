@@ -67,6 +67,9 @@ def ended_at(point: Point) -> Stop:
 
 
 def _stop(dated: Point | None, start: Point, kind: EventType, doc_time: DocTime, day: str | None) -> Stop:
+    if dated and day and (dated.earliest or "") > day:
+        # "Aspirin until May" is a plan, and no note has seen it end.
+        return Stop(earliest=day, status="ongoing")
     if dated and not (dated.latest and start.earliest and dated.latest < start.earliest):
         return ended_at(dated)
     if kind in ("test", "procedure") and doc_time != "before_overlap":

@@ -24,10 +24,10 @@ from clinseq.pipeline.training.lessons import Lesson
 from clinseq.pipeline.training.mentions import right_dates
 from clinseq.pipeline.vocabulary.terms import Vocabulary
 
-COREFERENCE_SCHEDULE = Schedule(units=96, epochs=4, batch=256, rate=0.003, decay=0.2)
-GATHERING_SCHEDULE = Schedule(units=64, epochs=6, batch=64, rate=0.002, decay=0.5, unit_dropout=0.3)
-ORDER_SCHEDULE = Schedule(units=96, epochs=4, batch=256, rate=0.002, decay=0.5, unit_dropout=0.3)
-EVENT_DATE_SCHEDULE = Schedule(units=32, epochs=20, batch=64, rate=0.005, decay=0.05, unit_dropout=0.1)
+COREFERENCE_SCHEDULE = Schedule(units=96, epochs=6, batch=256, rate=0.003, decay=1.5, unit_dropout=0.4)
+GATHERING_SCHEDULE = Schedule(units=64, epochs=4, batch=64, rate=0.002, decay=0.5, unit_dropout=0.3)
+ORDER_SCHEDULE = Schedule(units=96, epochs=8, batch=256, rate=0.002, decay=1.0, unit_dropout=0.5)
+EVENT_DATE_SCHEDULE = Schedule(units=64, epochs=20, batch=64, rate=0.005, decay=0.5, unit_dropout=0.1)
 BEFORE, SIMULTANEOUS, AFTER = range(len(RELATIONS))
 # The first classifier knows its training patients too well, so stricter groups are added to stand for its doubts.
 _STRICTER = 0.9

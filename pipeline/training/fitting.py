@@ -83,7 +83,7 @@ def fit(choices: Choices, schedule: Schedule, seed: int) -> Maxent:
 
     width = outcomes + schedule.units
     by_name, by_number = initial(len(index) + 1, width, 0.02), initial(numbers.shape[1], width, 0.08)
-    bias, conjunctions = initial(1, width, 0), initial(schedule.units, outcomes, schedule.units**-0.5)
+    bias, conjunctions = initial(1, width, 0), initial(schedule.units, outcomes, (schedule.units + 1) ** -0.5)
     by_name.weights[0] = 0
 
     batches = -(-len(sizes) // schedule.batch)
