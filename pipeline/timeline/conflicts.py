@@ -6,7 +6,7 @@ from clinseq.pipeline.records import Conflict, Mention, Note, Point, Side, Stop
 from clinseq.pipeline.times.days import confidence
 
 # A date that clinseq itself doubts is no disagreement between notes.
-_SURE = 0.7
+_SURE = 0.8
 
 
 def date_conflict(mentions: Sequence[Mention], start: Point) -> Iterator[Conflict]:
@@ -14,8 +14,10 @@ def date_conflict(mentions: Sequence[Mention], start: Point) -> Iterator[Conflic
     agreeing = [mention for mention in sure if not _disjoint(mention.when.start, start)] or sure[:1]
     for witness in agreeing[:1]:
         point = witness.when.start
-        # A later note that merely finds the event present does not claim that it began that day.
-        others = [m for m in sure if m.when.start.basis != "note_date" or m.when.start.date < point.date]  # type: ignore[operator]
+        # A note that merely finds the event present does not claim that it began that day.
+        others = [
+            m for m in sure if m.when.start.basis != "note_date" or (m.when.start.latest or "") < (point.earliest or "")
+        ]
         others = [m for m in others if m.note != witness.note and _disjoint(m.when.start, point)]
         if others:
             one_for_each_date = {mention.when.start.date: mention.id for mention in reversed(others)}

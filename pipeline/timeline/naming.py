@@ -51,7 +51,7 @@ def name_event(mentions: Sequence[Mention], vocabulary: Vocabulary) -> Name:
     # A site is worth naming only where the name leaves it open: "lung nodule", but not "heart STEMI".
     implied = own_site or (site or "") in words.lower() or _implies_site(concept, vocabulary)
     shown_site = None if implied or (" " in words and kind != "test") else site
-    shown_side = None if own_side or (side or "") in (shown_site or "").split() else side
+    shown_side = None if own_side or (side or "") in (site or "").split() else side
     parts = [shown_side, shown_site, words]
     codes = tuple(dict.fromkeys(code for mention in named for code in mention.codes))
     return Name(" ".join(part for part in parts if part), concept, codes, kind, side, site, terms[concept].vague)

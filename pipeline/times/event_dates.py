@@ -1,15 +1,21 @@
 """The start and stop of each group of mentions that is taken for one event."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from clinseq.pipeline.maxent import Maxent
 from clinseq.pipeline.records import Extraction, Mention, Point, Stop
 from clinseq.pipeline.text.copies import copied_mentions
-from clinseq.pipeline.times.event_starts import Options, Start, choose_starts, start_options
+from clinseq.pipeline.times.days import confidence
+from clinseq.pipeline.times.event_starts import Hint, Options, Record, Start, choose_starts, start_options, votes_of
 from clinseq.pipeline.times.event_stops import combined_stop, not_before
+
+_NEXT_TO = 200
+_SENTENCE_END = re.compile(r"\.\s|\n\W")
 
 
 @dataclass(frozen=True)
@@ -36,18 +42,37 @@ class EventDater:
 
     def __post_init__(self) -> None:
         self.notes = {note.id: note for note in self.extraction.notes}
-        self._note_days = sorted(note.date for note in self.extraction.notes if note.date)
+        days = sorted(note.date for note in self.extraction.notes if note.date)
+        self._record = Record(self.notes, days, self.extraction.birth_date)
         self.copied = copied_mentions(self.extraction.sentences, self.extraction.mentions)
 
     def witnesses(self, mentions: Sequence[Mention]) -> Sequence[Mention]:
         return [mention for mention in mentions if mention.id not in self.copied] or mentions[:1]
 
-    def options(self, mentions: Sequence[Mention]) -> Options:
-        return start_options(self.witnesses(mentions), self.notes, self._note_days, self.extraction.birth_date)
+    def options(self, groups: Sequence[Sequence[Mention]]) -> list[Options]:
+        witnesses = [self.witnesses(group) for group in groups]
+        votes = [votes_of(group) for group in witnesses]
+        likeliest = [max(next(iter(each.values())).values(), key=confidence) if each else None for each in votes]
+        told = sorted(
+            (mention.note, mention.start, number, mention)
+            for number, group in enumerate(witnesses)
+            for mention in group
+        )
+        hints: list[list[Hint]] = [[] for _ in groups]
+        for (note, _, a, left), (other_note, _, b, right) in pairwise(told):
+            if note == other_note and a != b and right.start - left.end < _NEXT_TO:
+                between = self.notes[note].text[left.end : right.start]
+                apart = bool(_SENTENCE_END.search(between))
+                # A finding takes the date of the test that shows it more readily than the other way round.
+                if point := likeliest[a]:
+                    hints[b].append(Hint(0 if apart else 1 if left.type in ("test", "procedure") else 2, point))
+                if point := likeliest[b]:
+                    hints[a].append(Hint(3 if apart else 4 if right.type == left.type else 5, point))
+        return [start_options(*each, self._record) for each in zip(witnesses, votes, hints, strict=True)]
 
     def date(self, groups: Sequence[Sequence[Mention]], model: Maxent, at_least: float) -> list[Dated]:
         """Each group's mentions are oldest first."""
-        starts = choose_starts([self.options(group) for group in groups], model, at_least)
+        starts = choose_starts(self.options(groups), model, at_least)
         return [self._dated(group, start) for group, start in zip(groups, starts, strict=True)]
 
     def _dated(self, mentions: Sequence[Mention], start: Start) -> Dated:

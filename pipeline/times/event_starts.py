@@ -15,11 +15,29 @@ from clinseq.pipeline.times.days import confidence, day_number
 
 _TYPES, _DOC_TIMES, _KINDS = get_args(EventType), get_args(DocTime), get_args(NoteKind)
 _BASES = ("stated", "computed", "note_date")
-_DATE_FEATURES = 23
+_DATE_FEATURES = 29
 _MOST_DATES = 5
 _YEAR, _MONTH, _DAY = 4, 7, 10
 # A date less likely than this does not even guide the order.
 _WORTH_A_GUESS = 0.25
+
+
+# By date and by note.
+Votes = dict[str, dict[str, Point]]
+HINT_KINDS = 6
+
+
+class Hint(NamedTuple):
+    """The likely date of another event that is told next to this one. `kind` numbers how the two stand."""
+
+    kind: int
+    point: Point
+
+
+class Record(NamedTuple):
+    notes: Mapping[str, Note]
+    sorted_days: Sequence[str]
+    birth_date: str | None
 
 
 class Options(NamedTuple):
@@ -36,9 +54,9 @@ class Start(NamedTuple):
     guess: Point
 
 
-def _votes(mentions: Sequence[Mention]) -> dict[str, dict[str, Point]]:
+def votes_of(mentions: Sequence[Mention]) -> Votes:
     """For the likeliest dates, each note's best case for it. A note is one witness, however often it repeats itself."""
-    votes: dict[str, dict[str, Point]] = {}
+    votes: Votes = {}
     for mention in mentions:
         for point in (mention.when.start, *mention.when.other_starts):
             if point.date:
@@ -58,16 +76,20 @@ def _event_features(mentions: Sequence[Mention], note: Note, is_opening: bool) -
     return [*features, first.presence, log(len(mentions))]
 
 
-def start_options(
-    mentions: Sequence[Mention], notes: Mapping[str, Note], note_days: Sequence[str], birth_date: str | None
-) -> Options:
-    """Mentions are oldest first, without those in copied text. `note_days` are sorted."""
+def start_options(mentions: Sequence[Mention], votes: Votes, hints: Sequence[Hint], record: Record) -> Options:
+    """Mentions are oldest first, without those in copied text."""
+    notes, note_days, birth_date = record
     note = notes[mentions[0].note]
-    votes = _votes(mentions)
     offered = {date: max(by_note.values(), key=confidence) for date, by_note in votes.items()}
     best = {date: confidence(point) for date, point in offered.items()}
     if note.date and note.date not in offered:
         offered[note.date] = point_of(note.date, "note_date")
+    hinted: dict[str | None, list[float]] = {}
+    for kind, point in hints:
+        strengths = hinted.setdefault(point.date, [0.0] * HINT_KINDS)
+        strengths[kind] = max(strengths[kind], confidence(point))
+        if point.date and len(offered) < _MOST_DATES + 2 and (point.earliest or "") <= (note.date or "9"):
+            offered.setdefault(point.date, replace(point, basis="computed"))
     for date in list(offered)[:2]:
         for wider in (date[:_MONTH], date[:_YEAR]):
             if wider not in offered:
@@ -91,7 +113,7 @@ def start_options(
         row += [len(date) == _DAY, len(date) == _MONTH, date in votes, lead < 0, log1p(abs(lead)) / 4]
         row += [date == note.date, date == note.admitted, date == note.performed]
         row += [max([confidence(v) for v in by_note.values() if v.basis == basis], default=0) for basis in _BASES]
-        rows.append(row + shared)
+        rows.append(row + hinted.get(date, [0.0] * HINT_KINDS) + shared)
     undated = Point(earliest=birth_date if (birth_date or "") <= (note.date or "9") else None, latest=note.date)
     no_date = [1.0, *[0.0] * (_DATE_FEATURES - 1), *shared]
     return Options([undated, *(_by(point, note.date) for point in offered.values())], [no_date, *rows])

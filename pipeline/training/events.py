@@ -159,10 +159,10 @@ def event_date_choices(rehearsals: Sequence[Rehearsal]) -> Choices | None:
     options, right = [], []
     for each in (each for each in rehearsals if each.gold.dated):
         groups, starts = each.true_groups(), {event.id: event.start for event in each.gold.events}
-        for mentions, event in zip(groups.mentions, each.events_of(groups), strict=True):
+        for offered, event in zip(each.dater.options(groups.mentions), each.events_of(groups), strict=True):
             if event in starts:
-                options.append(each.dater.options(mentions))
-                right += right_dates(options[-1].points, starts[event])
+                options.append(offered)
+                right += right_dates(offered.points, starts[event])
     if not options:
         return None
     sizes = np.array([len(each.points) for each in options])
