@@ -19,6 +19,12 @@ lint: $(VENV)/.installed-dev
 	cd build/typecheck/clinseq && ln -sf ../../../api/*.py ../../../cli ../../../configs ../../../fst ../../../pipeline .
 	cd build/typecheck && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --strict -p clinseq
 
+# DATA is a folder that holds maccrobat/train and negex/; docs/training.md says where they come from.
+models: $(VENV)/.installed
+	$(if $(DATA),,$(error name the public data: make models DATA=folder))
+	$(BIN)/clinseq train corpus/train corpus/drills $(DATA)/maccrobat/train $(DATA)/negex \
+		--dev corpus/dev --jobs 2 -o configs/models
+
 # Compiles configs/vocabulary/. With DATA=folder (holding craft/ and maccrobat/), the word vectors too.
 vocabulary: $(VENV)/.installed
 	$(BIN)/pip install -q -e '.[vocabulary]'
