@@ -68,8 +68,6 @@ def place_features(wording: Wording, terms: Sequence[tuple[int, int, Term]], is_
         for place in range(first, last):
             part = "U" if last - first == 1 else "B" if place == first else "L" if place == last - 1 else "I"
             rows[place] += (f"term={part},{kind}", f"flags={part},{flags}", f"term={term.type},in={section}")
-            if is_report:
-                rows[place].append(f"report,term={part},{is_anatomy(lower[place])},{tags[place]}")
         if first:
             rows[first - 1].append(f"before={term.type},{tags[first - 1]}")
         if last < len(rows):
@@ -86,9 +84,18 @@ def place_features(wording: Wording, terms: Sequence[tuple[int, int, Term]], is_
         for row in rows[cue.last : cue.last + 3]:
             row.append(f"cue={cue.kinds[0]}")
     if is_report:
-        for row, word, tag, next_tag in zip(rows, lower, tags, [*tags[1:], "$"], strict=True):
-            row += (f"report,w={word}", f"report,pos={tag},{next_tag}", f"report,anatomy={is_anatomy(word)}")
+        _add_report_features(wording, rows)
     return rows
+
+
+def _add_report_features(wording: Wording, rows: list[list[str]]) -> None:
+    """A second copy of the features, which learns how reports differ from notes, and more of the grammar."""
+    words, tags = [BEYOND, *wording.words, BEYOND], ["^", *wording.sentence.tags, "$"]
+    for place, row in enumerate(rows):
+        (before, word, after), (tag_before, tag, tag_after) = words[place : place + 3], tags[place : place + 3]
+        own = [*row[3:], *word_features(before)[1], *word_features(word)[2], *word_features(after)[3]]
+        own += (f"{tag_before} {tag} {tag_after}", f"{word.lower()} {tag_after}", f"{tag_before} {word.lower()}")
+        row += [f"report,{name}" for name in own]
 
 
 def token_features(sentences: Sequence[Wording], vocabulary: Vocabulary) -> list[list[list[str]]]:

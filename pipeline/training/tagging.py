@@ -35,8 +35,8 @@ def _features(lessons: Sequence[Lesson], vocabulary: Vocabulary) -> Iterator[lis
         yield from token_features([w for note in lesson.reading.wordings.values() for w in note], vocabulary)
 
 
-def fit_crf(lessons: Sequence[Lesson], vocabulary: Vocabulary, iterations: int = 90) -> CRF:
-    crf = CRF(algorithm="lbfgs", c1=0.06, c2=0.6, max_iterations=iterations, all_possible_transitions=True)
+def fit_crf(lessons: Sequence[Lesson], vocabulary: Vocabulary, iterations: int = 80) -> CRF:
+    crf = CRF(algorithm="lbfgs", c1=0.1, c2=0.6, max_iterations=iterations, all_possible_transitions=True)
     return crf.fit(_features(lessons, vocabulary), [labels for lesson in lessons for labels in token_labels(lesson)])
 
 
