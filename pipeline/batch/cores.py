@@ -26,10 +26,10 @@ def on_cores(plan: Plan, tasks: Iterator[Task], jobs: int) -> Generator[Outcome]
         yield from (process(plan, task) for task in tasks)
         return
     while suspects := (yield from _until_broken(plan, tasks, jobs)):
-        # Any of them may have killed its worker, so each is tried again on its own.
-        for suspect in suspects:
-            if (yield from _until_broken(plan, iter([suspect]), 1)):
-                yield lost(plan, suspect)
+        # Any of them may have killed its worker, so they are tried again one at a time.
+        retries = iter(suspects)
+        while culprits := (yield from _until_broken(plan, retries, 1)):
+            yield lost(plan, culprits[0])
 
 
 def _until_broken(plan: Plan, tasks: Iterator[Task], jobs: int) -> Generator[Outcome, None, list[Task]]:
@@ -39,7 +39,7 @@ def _until_broken(plan: Plan, tasks: Iterator[Task], jobs: int) -> Generator[Out
     unsent: list[Task] = []
     try:
         while True:
-            unsent = list(islice(tasks, 2 * jobs - len(running)))
+            unsent = list(islice(tasks, 2 * jobs - 1 - len(running)))
             while unsent:
                 running[pool.submit(process, plan, unsent[0])] = unsent[0]
                 del unsent[0]

@@ -46,6 +46,11 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _NO_ID
 
 
+def as_id(cell: str) -> str:
+    """A data frame writes the id 12 as 12.0 once its column has a gap."""
+    return re.sub(r"\A(\d+)\.0\Z", r"\1", cell.strip())
+
+
 def check_patient_id(patient: str) -> None:
     """Refuses the ids under which different patients would run together."""
     if is_missing(patient):

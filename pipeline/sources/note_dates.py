@@ -9,7 +9,7 @@ from clinseq.pipeline.errors import InputError
 from clinseq.pipeline.records import DateOrder
 from clinseq.pipeline.sources.charts import Chart, Cohort, Reading, undecodable
 from clinseq.pipeline.sources.columns import check_unambiguous, find_columns
-from clinseq.pipeline.sources.entries import Entry, is_missing
+from clinseq.pipeline.sources.entries import Entry, as_id, is_missing
 from clinseq.pipeline.sources.rows import Header, is_decoded, read_rows
 from clinseq.pipeline.sources.spool import Spool
 from clinseq.pipeline.sources.table_dates import shown_order, with_month_named
@@ -28,7 +28,7 @@ def with_note_dates(cohort: Cohort, path: Path, reading: Reading) -> Cohort:
     for row in read_rows(path, header, reading.encoding):
         columns = find_columns(row.names, {}, _ROLES)
         check_unambiguous(str(path), row.names, columns)
-        cells = {role: row.cell(place).strip() for role, place in columns.items()}
+        cells = {role: as_id(row.cell(place)) for role, place in columns.items()}
         if row.fault or not all(map(is_decoded, cells.values())):
             raise InputError(f"{row.where}: {row.fault or undecodable(reading.encoding)}")
         if not (cells["note"] and cells.get("patient", True)):

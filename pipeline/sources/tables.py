@@ -8,7 +8,7 @@ from clinseq.pipeline.errors import InputError
 from clinseq.pipeline.records import DateOrder
 from clinseq.pipeline.sources.charts import Cohort, Failure, Reading, check_text, undecodable
 from clinseq.pipeline.sources.columns import check_unambiguous, find_columns
-from clinseq.pipeline.sources.entries import Entry, check_patient_id, is_missing, spooled_chart
+from clinseq.pipeline.sources.entries import Entry, as_id, check_patient_id, is_missing, spooled_chart
 from clinseq.pipeline.sources.rows import Header, Row, is_decoded, read_rows
 from clinseq.pipeline.sources.spool import Spool
 from clinseq.pipeline.sources.table_dates import shown_order
@@ -79,7 +79,7 @@ def _wanted(reading: Reading) -> str:
 def _patient_of(row: Row, cells: Mapping[str, str], path: Path, reading: Reading) -> str:
     if row.fault:
         raise InputError(row.fault)
-    patient = cells.get("patient", Path(path.name.removesuffix(".gz")).stem).strip()
+    patient = as_id(cells.get("patient", Path(path.name.removesuffix(".gz")).stem))
     if not is_decoded(patient):
         raise InputError(undecodable(reading.encoding))
     check_patient_id(patient)
@@ -88,8 +88,8 @@ def _patient_of(row: Row, cells: Mapping[str, str], path: Path, reading: Reading
 
 def _entry(where: str, cells: Mapping[str, str], encoding: str) -> Entry:
     given = {role: cell.strip() for role, cell in cells.items() if is_decoded(cell) and not is_missing(cell)}
-    note, text = given.get("note", ""), cells["text"] if "text" in given else ""
-    line = given.get("line", "")
+    note, text = as_id(given.get("note", "")), cells["text"] if "text" in given else ""
+    line = as_id(given.get("line", ""))
     number = int(line) if line.isdecimal() and len(line) < 10 else None
     try:
         if not all(map(is_decoded, cells.values())):

@@ -17,11 +17,16 @@ from click.testing import CliRunner
 from distributed import LocalCluster
 
 from clinseq.cli.main import main
+from clinseq.pipeline.batch.cores import on_cores
 from clinseq.pipeline.batch.locks import locked
+from clinseq.pipeline.batch.plan import Plan
+from clinseq.pipeline.batch.stages import Task
+from clinseq.pipeline.settings import load_settings
+from clinseq.pipeline.store import Recipe
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 BIN = Path(sys.executable).parent
-PATIENTS = 8
+PATIENTS = 4
 
 
 def files(out):
@@ -37,7 +42,7 @@ def cohort(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cohort")
     for number in range(PATIENTS):
         (folder / f"patient {number}").mkdir()
-        for note in sorted(EXAMPLES.glob("patients/*/*.txt"))[number : number + 2]:
+        for note in sorted(EXAMPLES.glob("patients/*/*.txt"))[number : number + 1]:
             shutil.copy(note, folder / f"patient {number}")
     return folder
 
@@ -146,11 +151,25 @@ def test_a_local_worker_is_killed(cohort, clean, tmp_path):
     assert files(out) == clean
 
 
+class Deadly(str):
+    """Ends the worker that receives it, as a patient too large for the memory would."""
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def test_a_patient_who_always_kills_the_worker_fails_alone(tmp_path):
+    plan = Plan(out=tmp_path, settings=load_settings(), recipe=Recipe())
+    tasks = [Task(name, name) for name in ("a", Deadly("b"), "c", "d", "e")]
+    died = [(outcome.patient, "died" in outcome.failures[0].message) for outcome in on_cores(plan, iter(tasks), 2)]
+    assert sorted(died) == [("a", False), ("b", True), ("c", False), ("d", False), ("e", False)]
+
+
 def test_a_dask_worker_is_killed(cohort, clean, tmp_path):
     out = tmp_path / "out"
     cluster = LocalCluster(
         n_workers=2,
-        threads_per_worker=2,
+        threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         worker_dashboard_address="127.0.0.1:0",

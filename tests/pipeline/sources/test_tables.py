@@ -38,6 +38,7 @@ def patients(cohort):
     ("name", "content"),
     [
         ("notes.csv", CSV),
+        ("notes.csv", CSV.replace("7,1,", "7.0,1.0,")),
         ("notes.csv.gz", gzip.compress(CSV.encode())),
         (
             "NOTES.CSV",

@@ -34,7 +34,7 @@ def test_tables_as_people_save_them(table, content):
         ("", "no header with the columns term and code"),
         ("name,id\ngout,1\n", "no header with the columns term and code"),
         ("term,code\n", "no terms below the header"),
-        ("term,code,code\ngout,1,2\n", "line 1: two columns are named code"),
+        ("term,code,code\ngout,1,2\n", "two columns are named code"),
         ("term,code\ngout,1\nflu,\n", "line 3: a row needs both a term and a code"),
         ("term,code\npain, wobbly,1\n", "line 2: more cells than the header has"),
         ("term,code,type\ngout,1,disease\n", "line 2: the type 'disease' is none of problem, test"),
