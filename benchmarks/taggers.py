@@ -58,7 +58,7 @@ def shipped_features(patients: Sequence[GoldPatient]) -> CrfTagger:
     vocabulary = load_vocabulary()
     typed = [replace(p, mentions=[replace(m, type=m.type or "problem") for m in p.mentions]) for p in patients]
     weights = weights_of(fit_crf([prepare(patient, vocabulary) for patient in typed], vocabulary))
-    return CrfTagger(weights, vocabulary, load_settings(None).eagerness)
+    return CrfTagger(weights, vocabulary, load_settings(None).mentions.eagerness)
 
 
 def span_cells(counts: Counts, seconds: float) -> list[str]:
