@@ -2,6 +2,7 @@
 
 from clinseq.fst.methods import TooLongError, align
 from clinseq.pipeline.errors import InputError
+from clinseq.pipeline.garbage import collector_paused
 from clinseq.pipeline.models import Models
 from clinseq.pipeline.records import Event, Extraction
 from clinseq.pipeline.scoring import score
@@ -13,6 +14,7 @@ from clinseq.pipeline.timeline.problem import Scored, to_problem
 __all__ = ["Scored", "build_timeline", "drawings", "score"]
 
 
+@collector_paused()
 def build_timeline(
     extraction: Extraction, scored: Scored, models: Models, settings: Settings, bindings: Bindings = NO_BINDINGS
 ) -> list[Event]:

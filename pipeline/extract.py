@@ -9,6 +9,7 @@ from clinseq.pipeline.events.attributes import Attributes, classify
 from clinseq.pipeline.events.context import Context, Found, contexts
 from clinseq.pipeline.events.finding import given_mentions, tagged_mentions
 from clinseq.pipeline.events.given import GivenSpan, checked, overrule
+from clinseq.pipeline.garbage import collector_paused
 from clinseq.pipeline.maxent import Maxent
 from clinseq.pipeline.models import Models
 from clinseq.pipeline.records import DateOrder, Extraction, Mention, Patient, Sentence, Span, TimeExpression, mention_id
@@ -46,6 +47,7 @@ def read(patient: Patient, date_order: DateOrder | None = None) -> Reading:
     return Reading(dated, sentences, wordings(dated.notes, sentences))
 
 
+@collector_paused()
 def extract(
     patient: Patient,
     models: Models,

@@ -28,7 +28,7 @@ def sum_rows(weights: Floats, index: Mapping[str, int], rows: Sequence[Sequence[
         return np.zeros((0, weights.shape[1]), np.float32)
     lengths = np.fromiter(map(len, rows), np.intp, len(rows))
     numbers = np.fromiter(map(index.get, chain.from_iterable(rows), repeat(0)), np.intp, int(lengths.sum()))
-    sums: Floats = np.add.reduceat(weights[numbers], np.cumsum(lengths) - lengths)
+    sums: Floats = np.add.reduceat(weights.take(numbers, axis=0), np.cumsum(lengths) - lengths)
     return sums
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from clinseq.pipeline.garbage import collector_paused
 from clinseq.pipeline.maxent import Floats, Ints
 from clinseq.pipeline.models import Models
 from clinseq.pipeline.ordering.ranker import rank_note
@@ -24,6 +25,7 @@ _LEAST_NEARNESS = 0.02
 _EVEN = 0.5
 
 
+@collector_paused()
 def score(extraction: Extraction, models: Models, settings: Settings, bindings: Bindings = NO_BINDINGS) -> Scored:
     mentions = [mention for mention in extraction.mentions if not mention.excluded]
     if not mentions:

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-
-from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
-from nltk.tokenize.regexp import RegexpTokenizer
 
 from clinseq.pipeline.lexicons import phrase_lists
 from clinseq.pipeline.records import Note, Sentence
 from clinseq.pipeline.text.grammar import part_of_speech
+from clinseq.pipeline.text.punkt import punkt_splitter
 from clinseq.pipeline.text.sections import BULLET, blocks, labelled_section
 from clinseq.pipeline.text.words import TOKEN
 
@@ -17,17 +14,9 @@ from clinseq.pipeline.text.words import TOKEN
 MAX_TOKENS = 160
 # Punkt is quadratic in an unbroken run of marks, so it is given a long block a piece at a time.
 _MAX_BLOCK = 4000
-_TOKENIZER = RegexpTokenizer(TOKEN.pattern)
+_PUNKT = punkt_splitter(phrase_lists("sentences")["abbreviations"])
 _RUN_TOGETHER = re.compile(r"[.?!](?<=[a-z]{3}.)(?=[A-Z][a-z])")
 _INNER_STOP = re.compile(r"[.?!]\W*\s")
-
-
-@cache
-def _punkt() -> PunktSentenceTokenizer:
-    parameters = PunktParameters()
-    parameters.abbrev_types = set(phrase_lists("sentences")["abbreviations"])
-    punkt = PunktSentenceTokenizer(parameters)
-    return punkt
 
 
 def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -38,7 +27,7 @@ def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]
             stop = cut if cut - body <= _MAX_BLOCK else max(text.rfind(" ", body, body + _MAX_BLOCK), body + 1000)
             # A question mark before a word is a doubt ("?sepsis"), and no end of a sentence.
             piece = text[body:stop].replace(" ?", " ¿")
-            spans = _punkt().span_tokenize(piece) if _INNER_STOP.search(piece) else [(0, len(piece))]
+            spans = _PUNKT.span_tokenize(piece) if _INNER_STOP.search(piece) else [(0, len(piece))]
             for _, last in spans:
                 yield start, body + last
                 start = body + last
@@ -53,7 +42,7 @@ def split_sentences(note: Note) -> list[Sentence]:
     for block in blocks(text):
         section = block.section
         for start, end in _sentence_spans(text, block.start, block.end):
-            spans = [(start + first, start + last) for first, last in _TOKENIZER.span_tokenize(text[start:end])]
+            spans = [token.span() for token in TOKEN.finditer(text, start, end)]
             if spans and start > block.start:
                 section = labelled_section(text, spans[0][0], end) or section
             for first in range(0, len(spans), MAX_TOKENS):

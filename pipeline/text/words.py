@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from operator import attrgetter, itemgetter
 
 from msgspec import Struct
 
@@ -10,6 +11,7 @@ from clinseq.pipeline.records import Note, Sentence
 
 # Letters, numbers and marks stand apart, which also repairs run-together tokens such as "x5days".
 TOKEN = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|\S")
+_TOKEN_START, _TOKEN_END, _SENTENCE_END = itemgetter(0), itemgetter(1), attrgetter("sentence.end")
 
 
 class Wording(Struct, frozen=True):
@@ -26,8 +28,8 @@ class Wording(Struct, frozen=True):
     def token_range(self, start: int, end: int) -> tuple[int, int]:
         """The first token that the characters touch, and the one after the last; never empty."""
         tokens = self.sentence.tokens
-        first = min(bisect_right(tokens, start, key=lambda token: token[1]), len(tokens) - 1)
-        return first, max(first + 1, bisect_left(tokens, end, key=lambda token: token[0]))
+        first = bisect_right(tokens, start, hi=len(tokens) - 1, key=_TOKEN_END)
+        return first, bisect_left(tokens, end, lo=first + 1, key=_TOKEN_START)
 
 
 def wordings(notes: Sequence[Note], sentences: Sequence[Sentence]) -> dict[str, list[Wording]]:
@@ -45,4 +47,4 @@ def wordings(notes: Sequence[Note], sentences: Sequence[Sentence]) -> dict[str, 
 
 def sentence_at(note: Sequence[Wording], offset: int) -> int:
     """The place of the sentence that holds the offset, or else of the next one, or else of the last."""
-    return min(bisect_right(note, offset, key=lambda wording: wording.sentence.end), len(note) - 1)
+    return min(bisect_right(note, offset, key=_SENTENCE_END), len(note) - 1)

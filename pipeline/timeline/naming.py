@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from clinseq.pipeline.records import EventType, Mention, Side
@@ -57,6 +58,7 @@ def name_event(mentions: Sequence[Mention], vocabulary: Vocabulary) -> Name:
     return Name(" ".join(part for part in parts if part), concept, codes, kind, side, site, terms[concept].vague)
 
 
+@lru_cache(maxsize=50_000)
 def _implies_site(concept: str, vocabulary: Vocabulary) -> bool:
     return any(side_and_site(name, 0, len(name))[1] for name in (concept, *vocabulary.broader(concept)[:1]))
 

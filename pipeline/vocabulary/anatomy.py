@@ -1,6 +1,7 @@
 """The side and the body site of a mention."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -29,6 +30,10 @@ NOT_A_SIDE = re.compile(
     r"|\b\d{1,3}(?:\.\d)?\s?(?-i:L)\b(?=\s*(?:$|[,./;]|of|via|nc|ns|o2|oxygen|nasal|normal|saline|iv|fluid|bolus|lr))",
     re.I,
 )
+# Every match of NOT_A_SIDE holds one of these, which are far quicker to look for.
+MAY_BE_A_SIDE = re.compile(r"l(?i:eft)|L(?i:eft)|r(?i:ight)|R(?i:ight)|RT|R[/-]|L\b")
+
+Words = tuple[str, ...]
 
 
 @cache
@@ -68,10 +73,17 @@ def is_anatomy(word: str) -> bool:
 def side_and_site(sentence: str, start: int, end: int) -> tuple[Side | None, str | None]:
     """From the mention's own words, else from those of its phrase. A neighbour in a list lends nothing."""
     first = max(0, start - REACH)
-    window = NOT_A_SIDE.sub(lambda found: ";" * len(found[0]), sentence[first : end + REACH])
+    window = sentence[first : end + REACH]
+    if MAY_BE_A_SIDE.search(window):
+        window = NOT_A_SIDE.sub(lambda found: ";" * len(found[0]), window)
     leading = phrase_before(WORD.findall(window[: start - first]))
     own = WORD.findall(window[start - first : end - first])
     trailing = phrase_after(WORD.findall(window[end - first :]))
+    return side_and_site_in(tuple(leading), tuple(own), tuple(trailing))
+
+
+@lru_cache(maxsize=1 << 15)
+def side_and_site_in(leading: Words, own: Words, trailing: Words) -> tuple[Side | None, str | None]:
     side = side_in(leading + own) or side_in(trailing)
     return side, site_in(own) or site_in(leading) or site_in(trailing)
 
@@ -80,7 +92,7 @@ def side_of(word: str) -> Side | None:
     return SIDES.get(word) or SIDES.get(word.lower())
 
 
-def side_in(words: list[str]) -> Side | None:
+def side_in(words: Sequence[str]) -> Side | None:
     sides: set[Side] = set()
     for word, following in pairwise([*words, ""]):
         if (word, following) == ("L", "spine"):
@@ -92,7 +104,7 @@ def side_in(words: list[str]) -> Side | None:
     return "bilateral" if len(sides) > 1 else next(iter(sides), None)
 
 
-def site_in(words: list[str]) -> str | None:
+def site_in(words: Sequence[str]) -> str | None:
     """The first site, by its longest name."""
     for start in range(len(words)):
         for end in range(min(len(words), start + LONGEST_SITE), start, -1):
@@ -101,6 +113,7 @@ def site_in(words: list[str]) -> str | None:
     return None
 
 
+@lru_cache(maxsize=1 << 16)
 def describes(word: str) -> bool:
     """Whether the word can stand between a side and its noun."""
     is_named = fold(word) in modifiers() or fold(word) in site_words() or is_anatomy(word)

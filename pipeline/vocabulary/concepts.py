@@ -60,7 +60,8 @@ class Concepts:
 
     def goes_on(self, key: str) -> bool:
         """Whether a longer key begins with this one."""
-        return any(tables.first_with_prefix(keys, f"{key} ") for keys in (self._keys, tables.compiled_lines("index")))
+        prefix, index = f"{key} ", tables.compiled_lines("index")
+        return bool(tables.first_with_prefix(self._keys, prefix) or tables.first_with_prefix(index, prefix))
 
     def term(self, concept: str) -> Term:
         """`concept` is one that `named` gave."""

@@ -31,6 +31,7 @@ class Vocabulary:
     def __init__(self, user_terms: Sequence[UserTerm] = ()) -> None:
         self._concepts = Concepts(user_terms)
         self._senses = tables.read_abbreviations()
+        self._ambiguous = {short for short, senses in self._senses.items() if any(sense.context for sense in senses)}
         self._step = lru_cache(CACHED)(self._find_step)
         self._first_step = lru_cache(CACHED)(self._find_first_step)
         self._resolve = lru_cache(CACHED)(self._find_variant)
@@ -41,15 +42,13 @@ class Vocabulary:
         """The leftmost-longest terms among a sentence's tokens, as start, end (exclusive) and term."""
         matches = []
         reached = 0
-        context = None
         for start, step in enumerate(map(self._first_step, words)):
             if step is None or start < reached:
                 continue
             key, term, goes_on, short = step
             end, term = self._longest(words, start, key, term) if goes_on else (start + 1, term)
             if term is None and short:
-                context = context or context_of(words)
-                term = self._sense(short, None, context)
+                term = self._sense(short, None, context_of(words) if short in self._ambiguous else "")
             if term:
                 is_possessive = end + 1 < len(words) and words[end] in APOSTROPHES and words[end + 1] in ("s", "S")
                 reached = end + 2 * is_possessive
@@ -60,7 +59,8 @@ class Vocabulary:
         """The term for a mention's words. `type` and `context`, the sentence, choose an abbreviation's sense."""
         found = self._resolve(text)
         if isinstance(found, str):
-            found = self._sense(found, type, context_of(tokens_of(context))) or Term(found)
+            around = context_of(tokens_of(context)) if found in self._ambiguous else ""
+            found = self._sense(found, type, around) or Term(found)
         if type == "medication" and found.type == "test":
             # Potassium is measured, and also given.
             name = found.concept.removesuffix(" level")

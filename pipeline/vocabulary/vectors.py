@@ -44,4 +44,5 @@ class WordVectors:
         return direction
 
     def _row(self, word: str) -> int | None:
-        return self._rows.get(word.lower(), self._rows.get(fold(word)))
+        row = self._rows.get(word.lower())
+        return self._rows.get(fold(word)) if row is None else row
