@@ -1,5 +1,6 @@
 """Runs tasks on a Dask cluster whose workers share OUT with this machine."""
 
+import logging
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from itertools import islice
@@ -22,6 +23,8 @@ def connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'clinseq[dask]'") from None
+    # The client logs a traceback for a lost scheduler, which the run reports itself.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     where = {"scheduler_file": address} if Path(address).is_file() else {"address": address}
     try:
         return Client(**where, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]

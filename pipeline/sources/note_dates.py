@@ -31,7 +31,7 @@ def with_note_dates(cohort: Cohort, path: Path, reading: Reading) -> Cohort:
         cells = {role: as_id(row.cell(place)) for role, place in columns.items()}
         if row.fault or not all(map(is_decoded, cells.values())):
             raise InputError(f"{row.where}: {row.fault or undecodable(reading.encoding)}")
-        if not (cells["note"] and cells.get("patient", True)):
+        if "" in (cells["note"], cells.get("patient")):
             raise InputError(f"{row.where}: a row needs a patient and a note")
         if not is_missing(cells["date"]):
             spool.add(cells.get("patient", cohort.patients[0]), Entry(row.where, cells["note"], date=cells["date"]))

@@ -173,7 +173,7 @@ def _excel_rows(path: Path, header: Header) -> Iterator[Row]:
     found = False
     with _reading(path, "Excel"), path.open("rb") as file:
         for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             rows = (
                 (f"{path}, sheet {sheet.title}, row {number}", [unescape(_text(value)) for value in values])
                 for number, values in enumerate(sheet.iter_rows(values_only=True), 1)
