@@ -18,6 +18,7 @@ lint: $(VENV)/.installed-dev
 	mkdir -p build/typecheck/clinseq
 	cd build/typecheck/clinseq && ln -sf ../../../api/*.py ../../../cli ../../../configs ../../../fst ../../../pipeline .
 	cd build/typecheck && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --strict -p clinseq
+	cd build/typecheck && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --strict ../../benchmarks ../../tools
 
 # DATA is a folder that holds maccrobat/train and negex/; docs/training.md says where they come from.
 models: $(VENV)/.installed
