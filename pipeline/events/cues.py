@@ -38,6 +38,8 @@ def _by_first_word() -> dict[str, list[tuple[list[str], str, tuple[str, ...]]]]:
 def find_cues(lower: list[str]) -> Sequence[Cue]:
     """Leftmost, longest matches."""
     table = _by_first_word()
+    if table.keys().isdisjoint(lower):
+        return []
     cues = []
     free = 0
     for first, word in enumerate(lower):

@@ -28,6 +28,7 @@ class _Placed(NamedTuple):
     first: int
     last: int
     features: list[str]
+    distant_features: list[str]
 
 
 @lru_cache(maxsize=20_000)
@@ -148,7 +149,7 @@ def _place(time: TimeExpression, span: Span, note: Sequence[Wording]) -> _Placed
     if time.latest and wording.note.date:
         features.append(f"t:age={_age(time.latest, wording.note.date)}")
     point = Point(value, time.earliest, time.latest, time.basis, span) if time.type == "DATE" else Point(evidence=span)
-    return _Placed(time, point, number, first, last, features)
+    return _Placed(time, point, number, first, last, features, [f"distant,{feature}" for feature in features])
 
 
 def _path_features(context: Context, entry: _Placed) -> list[str]:
@@ -182,7 +183,7 @@ def _distant_features(kind: str, context: Context, entry: _Placed, rivals: str) 
     start, end = sorted((entry.time.end, context.found.start))
     between = text[start : min(end, start + 1000)]
     lines = min(between.count("\n"), 3)
-    paragraph = not any(not line.strip() for line in between.split("\n")[1:-1])
+    paragraph = all(map(str.strip, between.split("\n")[1:-1]))
     distance = reach(abs(context.sentence_number - entry.sentence_number))
     own = [f"{kind},{distance}", f"{kind},lines={lines},{paragraph}", f"{kind},{rivals}", f"{kind},{entry.first < 3}"]
-    return [kind, "is=distant", *own, *[f"distant,{feature}" for feature in entry.features]]
+    return [kind, "is=distant", *own, *entry.distant_features]
