@@ -139,4 +139,4 @@ def test_spans_on_the_command_line(tmp_path, invoke):
     invoke(*command)
     assert json.loads((tmp_path / "out/p/mentions.jsonl").read_text())["text"] == "gout"
     spans.write_text(json.dumps(line | {"type": "illness"}))
-    assert "spans.jsonl, line 1" in invoke(*command, status=1).stderr
+    assert "spans.jsonl, line 1" in invoke(*command, status=2).stderr

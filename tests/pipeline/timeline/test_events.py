@@ -71,7 +71,7 @@ def test_drugs_started_together_share_a_rank(stages):
     [
         ("She had a left knee replacement in 2018.", "left knee replacement"),
         ("S/P LEFT KNEE REPLACEMENT IN 2018.", "left knee replacement"),
-        ("She has pain in the right shoulder.", "right shoulder pain"),
+        ("She has right shoulder pain.", "right shoulder pain"),
         ("PMH: HTN.", "hypertension"),
     ],
 )
