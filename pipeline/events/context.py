@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from clinseq.pipeline.events.cues import Cue, find_cues
 from clinseq.pipeline.records import EventType, TimeExpression
+from clinseq.pipeline.text.grammar import part_of_speech
 from clinseq.pipeline.text.sections import BULLET
 from clinseq.pipeline.text.words import Wording, sentence_at
 from clinseq.pipeline.vocabulary.terms import Term
@@ -17,6 +18,23 @@ MENTION, TIME, NUMBER = "<m>", "<t>", "9"
 _LIST_GLUE = frozenset({MENTION, ",", "and", "or", "/", "nor", "&", "+"})
 _REACH = (0, 1, 2, 3, 3, 5, 5, 5, 8, 8, 8, 8, 8)
 _WINDOW = 8
+_TURNS = frozenset({"but", "however", "although", "though", "except", "whereas", ";"})
+_FINITE_VERBS = ("VBD", "VBZ", "VBP")
+_GOVERNING = {
+    "<": {
+        "denial",
+        "no_denial",
+        "refusal",
+        "doubt",
+        "condition",
+        "intention",
+        "generality",
+        "relative",
+        "report",
+        "allergy",
+    },
+    ">": {"denied", "no_denial", "refusal", "doubt", "condition", "intention"},
+}
 # Cues of these kinds are too common to say anything beyond the next few words.
 _LOCAL_KINDS = frozenset({"definite", "indefinite", "meanwhile", "turn", "following"})
 
@@ -52,6 +70,7 @@ class ConceptRecord:
         self._first: dict[str, dict[str, Found]] = {}
         for found in mentions:
             self._first.setdefault(found.term.concept, {}).setdefault(found.note, found)
+        self._is_one_note = len({found.note for found in mentions}) == 1
         self._opening_note = mentions[0].note if mentions else None
 
     def notes_naming(self, concept: str) -> Collection[str]:
@@ -60,10 +79,16 @@ class ConceptRecord:
 
     def features(self, found: Found) -> list[str]:
         by_note = self._first[found.term.concept]
+        if self._is_one_note:
+            return [f"told=alone,{by_note[found.note] is found}"]
         told = "opening" if found.note == self._opening_note else "new" if next(iter(by_note)) == found.note else "old"
         told += ",first" if by_note[found.note] is found else ",again"
         later = next(reversed(by_note)) != found.note
-        return [f"told={told}", f"told={told},{found.type},{found.term.chronic}", f"notes={min(len(by_note), 4)},{later}"]
+        return [
+            f"told={told}",
+            f"told={told},{found.type},{found.term.chronic}",
+            f"notes={min(len(by_note), 4)},{later}",
+        ]
 
 
 def reach(distance: int) -> int:
@@ -123,8 +148,8 @@ def _sentence_contexts(
         after = [word for word in masked[last:] if word]
         features = [*shared, *_own_features(" ".join(wording.lower[first:last]), found.type, found.term)]
         features += _side_features("<", before) + _side_features(">", after)
-        features += _cue_features("<", [(c, masked[c.last : first]) for c in reversed(cues) if c.last <= first])
-        features += _cue_features(">", [(c, masked[last : c.first]) for c in cues if c.first >= last])
+        features += _cue_features("<", [(c, masked[c.last : first]) for c in reversed(cues) if c.last <= first], masked)
+        features += _cue_features(">", [(c, masked[last : c.first]) for c in cues if c.first >= last], masked)
         features += (f"{found.type},in={wording.sentence.section}", f"{found.type},kind={wording.note.kind}")
         features.append(f"<m={mentions[place - 1].type if place else None},{found.type}")
         features += record.features(found)
@@ -135,7 +160,11 @@ def _sentence_contexts(
         if following < len(times):
             features.append(f">t={relations[following]},{reach(max(time_starts[following] - last, 0))}")
             features.append(f">t={relations[following]}")
-        described.append(Context(found, wording, number, first, last, masked, cues, features, record.notes_naming(found.term.concept)))
+        described.append(
+            Context(
+                found, wording, number, first, last, masked, cues, features, record.notes_naming(found.term.concept)
+            )
+        )
     return described
 
 
@@ -181,28 +210,48 @@ def _side_features(side: str, words: list[str]) -> list[str]:
     one, two, three = (*words[:3], "$", "$", "$")[:3]
     beyond = next((place for place, word in enumerate(words) if word not in _LIST_GLUE), len(words))
     head, second = (*words[beyond : beyond + 2], "$", "$")[:2]
+    # "X and declined Y": the list has ended, and what follows is not about X.
+    moved_on = side == ">" and beyond > 0 and words[beyond - 1] != MENTION
+    clause = beyond if moved_on else next((place for place, word in enumerate(words) if word in _TURNS), len(words))
+    near = min(clause, _WINDOW)
     return [
         f"{side}1={one}",
-        f"{side}2={two}",
+        f"{side}2={two},{moved_on}",
         f"{side}12={one} {two}",
         f"{side}123={one} {two} {three}",
-        f"{side}head={head}",
+        f"{side}head={head},{moved_on}",
         f"{side}heads={head} {second}",
-        f"{side}c={_cluster(head)}",
-        *[f"{side}near={word}" for word in dict.fromkeys(words[:_WINDOW])],
-        *[f"{side}far={word}" for word in dict.fromkeys(words[_WINDOW : 3 * _WINDOW]) if word not in _LIST_GLUE],
+        f"{side}c={_cluster(head)},{moved_on}",
+        *[f"{side}near={word}" for word in dict.fromkeys(words[:near])],
+        *[
+            f"{side}far={word}"
+            for word in dict.fromkeys(words[near : min(clause, 3 * _WINDOW)])
+            if word not in _LIST_GLUE
+        ],
+        *[f"{side}beyond={word}" for word in words[clause : clause + 4]],
     ]
 
 
-def _cue_features(side: str, cues: list[tuple[Cue, list[str]]]) -> list[str]:
+def _cue_features(side: str, cues: list[tuple[Cue, list[str]]], masked: list[str]) -> list[str]:
     """`cues` run away from the mention, each with the words between. The nearest of each kind counts."""
     features = []
     seen: set[str] = set()
+    governing = []
     for cue, between in cues[:12]:
-        gap = reach(sum(1 for word in between if word and word not in _LIST_GLUE))
-        barrier = "turn" if "turn" in seen else "comma" if "," in between else ""
+        words = [word for word in between if word and word not in _LIST_GLUE]
+        # A cue after the mention that leads into another mention is about that one.
+        claimed = side == ">" and MENTION in masked[cue.last : cue.last + 2]
+        cut_off = claimed or not _TURNS.isdisjoint(words)
+        has_verb = any(part_of_speech(word) in _FINITE_VERBS for word in words[:_WINDOW] if word.isalpha())
+        barrier = "turn" if "turn" in seen else "verb" if has_verb else "comma" if "," in between else ""
+        gap = reach(len(words))
         for kind in cue.kinds:
-            if kind not in seen and (gap < 3 or kind not in _LOCAL_KINDS):
+            if kind in seen or (gap >= 3 and kind in _LOCAL_KINDS):
+                continue
+            if cut_off:
+                features.append(f"{side}{kind},cut_off")
+            else:
                 features += (f"{side}{kind},{gap}", f"{side}{kind},{barrier}", f"{side}{cue.phrase},{min(gap, 2)}")
+                governing += [kind] * (kind in _GOVERNING[side])
         seen.update(cue.kinds)
-    return features
+    return [*features, f"{side}governed={governing[:1]}", f"{side}governed={governing[:2]}"]

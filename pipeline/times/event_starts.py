@@ -19,7 +19,7 @@ _DATE_FEATURES = 29
 _MOST_DATES = 5
 _YEAR, _MONTH, _DAY = 4, 7, 10
 # A date less likely than this does not even guide the order.
-_WORTH_A_GUESS = 0.25
+_WORTH_A_GUESS = 0.3
 
 
 # By date and by note.
