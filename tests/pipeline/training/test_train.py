@@ -16,16 +16,20 @@ def write_patient(folder, illness, drug, operation):
     (folder / "events.tsv").write_text(
         f"op|procedure|1|2015|=|{operation}\nill|problem|2|2021-03-02|ended|{illness}\n"
         f"rx|medication|3|2021-03-04|2021-03-11|{drug}\n"
+        # Two of a kind, and events on one day, give the gathering and order models something to decide.
+        "x1|test|4|2021-03-04|=|x-ray\nx2|test|5|2021-04-01|=|x-ray\n"
     )
     (folder / "a.note").write_text(
         "@ clinic 2021-03-04\nDate of visit: {2021-03-04|@2021-03-04}\n\n"
         f"{{{illness}|ill ongoing}} began {{two days ago|@2021-03-02}}. No {{fever|problem neg}}. "
         f"Had {{{operation}|op past}} in {{2015|@2015}}. Started {{{drug}|rx now}} for the {{{illness}|ill ongoing}}.\n"
+        "Then an {x-ray|x1 now} was taken.\n"
     )
     (folder / "b.note").write_text(
         "@ clinic 2021-04-01\nDate of visit: {2021-04-01|@2021-04-01}\n\n"
         f"The {{{illness}|ill past}} has resolved. Stopped {{{drug}|rx past}} on {{2021-03-11|@2021-03-11}}. "
         f"Prior {{{operation}|op past}}. Mother had {{asthma|problem other past}}.\n"
+        "Repeat {x-ray|x2 now} was taken.\n"
     )
 
 
@@ -56,7 +60,7 @@ def test_the_card_names_every_model_its_data_and_its_scores(trained):
     assert card(trained)["models"].keys() == MODELS
     for model in card(trained)["models"].values():
         [source] = model["sources"]
-        assert (model["seed"], source["format"], source["patients"], source["mentions"]) == (3, "inline", 3, 27)
+        assert (model["seed"], source["format"], source["patients"], source["mentions"]) == (3, "inline", 3, 33)
     assert card(trained)["scores"]["timeline.event_recall"] == 1
     assert "timeline.event_recall" in (trained / "MODEL_CARD.md").read_text()
 
