@@ -28,8 +28,13 @@ def sum_rows(weights: Floats, index: Mapping[str, int], rows: Sequence[Sequence[
         return np.zeros((0, weights.shape[1]), np.float32)
     lengths = np.fromiter(map(len, rows), np.intp, len(rows))
     numbers = np.fromiter(map(index.get, chain.from_iterable(rows), repeat(0)), np.intp, int(lengths.sum()))
-    sums: Floats = np.add.reduceat(weights.take(numbers, axis=0), np.cumsum(lengths) - lengths)
-    return sums
+    # Every row's first name, then every row's second: with the longest rows first, those that go on are a prefix.
+    order = np.argsort(-lengths, kind="stable")
+    starts = (np.cumsum(lengths) - lengths)[order]
+    sums = np.zeros((len(rows), weights.shape[1]), np.float32)
+    for place, count in enumerate(np.searchsorted(-lengths[order], -np.arange(lengths.max())).tolist()):
+        sums[:count] += weights.take(numbers[starts[:count] + place], axis=0)
+    return sums.take(np.argsort(order), axis=0)
 
 
 def softmax(scores: Floats) -> Floats:
