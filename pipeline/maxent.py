@@ -76,7 +76,8 @@ class Maxent:
     def scores(self, weighed: Floats) -> Floats:
         outcomes = self.conjunctions.shape[1]
         total = weighed + self.bias
-        scores: Floats = total[:, :outcomes] + np.maximum(total[:, outcomes:], 0) @ self.conjunctions
+        units = total[:, outcomes:]
+        scores: Floats = total[:, :outcomes] + np.maximum(units, 0, out=units) @ self.conjunctions
         return scores
 
     def numeric_scores(self, numbers: Floats) -> Floats:

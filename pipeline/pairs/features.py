@@ -1,6 +1,8 @@
 """Features of pairs (a, b), where a stands before b in the record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -30,11 +32,14 @@ class PairFeatures:
     def scores(self, model: Maxent) -> Floats:
         as_a, as_b, jointly = np.split(model.numeric, [self.own.shape[1], 2 * self.own.shape[1]])
         a, b = self.pairs.T
-        return model.scores((self.own @ as_a)[a] + (self.own @ as_b)[b] + self.joint @ jointly)
+        weighed = (self.own @ as_a)[a]
+        weighed += (self.own @ as_b)[b]
+        weighed += self.joint @ jointly
+        return model.scores(weighed)
 
 
 def stack(columns: list[_Column]) -> Floats:
-    return np.nan_to_num(np.array(columns, np.float32).T, nan=0, posinf=3, neginf=-3)
+    return np.nan_to_num(np.array(columns, np.float32).T, copy=False, nan=0, posinf=3, neginf=-3)
 
 
 def squash(days: _Column) -> Days:
@@ -96,12 +101,12 @@ def _layout(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
     return columns + [(tokens <= 2) & (leading[b] == mark) for mark in ("(", ",", "and", "with", "for")]
 
 
-def _shared(bags: list[tuple[Bags, Bags]]) -> list[_Column]:
-    counts = [
+def _shared(bags: Iterable[tuple[Bags, Bags]]) -> list[_Column]:
+    counts = (
         (*map(len, map(frozenset.intersection, a, b)), len(a.concepts & b.broader), len(b.concepts & a.broader))
         for a, b in bags
-    ]
-    return list(np.array(counts, np.float32).reshape(-1, len(Bags._fields) + 2).T)
+    )
+    return list(np.fromiter(chain.from_iterable(counts), np.float32).reshape(-1, len(Bags._fields) + 2).T)
 
 
 def _rivalry(traits: Traits, a: Ints, b: Ints, same: _Column, likeness: _Column) -> list[_Column]:

@@ -112,8 +112,11 @@ def start_options(mentions: Sequence[Mention], votes: Votes, hints: Sequence[Hin
         row += [confidence(by_note[note.id]) if note.id in by_note else 0, silent > 0, log1p(silent)]
         row += [len(date) == _DAY, len(date) == _MONTH, date in votes, lead < 0, log1p(abs(lead)) / 4]
         row += [date == note.date, date == note.admitted, date == note.performed]
-        row += [max([confidence(v) for v in by_note.values() if v.basis == basis], default=0) for basis in _BASES]
-        rows.append(row + hinted.get(date, [0.0] * HINT_KINDS) + shared)
+        by_basis: dict[str | None, float] = dict.fromkeys(_BASES, 0.0)
+        for vote in by_note.values():
+            if vote.basis in by_basis:
+                by_basis[vote.basis] = max(by_basis[vote.basis], confidence(vote))
+        rows.append([*row, *by_basis.values(), *hinted.get(date, [0.0] * HINT_KINDS), *shared])
     undated = Point(earliest=birth_date if (birth_date or "") <= (note.date or "9") else None, latest=note.date)
     no_date = [1.0, *[0.0] * (_DATE_FEATURES - 1), *shared]
     return Options([undated, *(_by(point, note.date) for point in offered.values())], [no_date, *rows])
