@@ -33,13 +33,14 @@ from clinseq.pipeline.times.words import (
     MONTHS,
     ORDINAL,
     ORDINALS,
+    SPOKEN_YEAR,
     UNITS,
     WEEKDAY,
     WEEKDAYS,
     any_of,
 )
 
-YEAR = rf"(?P<year>{CENTURY}|'\d\d)(?![\d:]\d)"
+YEAR = rf"(?P<year>{CENTURY}|'\d\d|{SPOKEN_YEAR})(?![\d:]\d)"
 _DAY = rf"(?P<day>{ORDINAL}|\d\d?)"
 # Only an abbreviation takes a full stop.
 _MONTH_DOT = rf"{MONTH}(?:(?<![a-z]{{5}})\.)?"

@@ -15,6 +15,7 @@ from clinseq.pipeline.times.words import (
     MONTHS,
     PARTS_OF_DECADE,
     number,
+    spoken_year,
     word_list,
 )
 
@@ -39,7 +40,9 @@ _RANGE_START = re.compile(rf"(?:\b{MONTH}\.? |(?<![\d/])(?P<numeral>\d\d?)/)(?P<
 
 def year_of(found: Match) -> int | None:
     year = found.groupdict().get("year")
-    return int(year.lstrip("'")) if year else None
+    if not year:
+        return None
+    return spoken_year(year) if year[0].isalpha() else int(year.lstrip("'"))
 
 
 def direction_of(found: Match) -> Direction:

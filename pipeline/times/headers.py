@@ -30,13 +30,21 @@ _NAME = re.compile(r"\b(?:Mrs?|Ms|Miss|Re|RE|Patient|Name)\b|^[A-Z][A-Za-z'-]+, 
 _SENTENCE_WORDS = re.compile(r"\b(?:s?he|was|had|has|underwent)\b|\b(?:on|since|from|until|between|by)$")
 _DATE_WORDS = frozenset(["date", "datetime"])
 _TERSE = frozenset(_LEXICON["terse"].split())
+_TITLES = tuple(_LEXICON["titles"])
+_MAIL_FIELD = re.compile(r"^[> ]{0,4}(?:from|to|subject):", re.IGNORECASE | re.MULTILINE)
+# A label that has had its value, as in "Run 23-1187 | ", does not name the next column.
+_FILLED_LABEL = re.compile(r"[\d-]{4}\d ?(?:\||\t|  )\s*\Z")
+_TITLE_WIDTH = 200
 _HEAD_LINES = 25
 _LONGEST_HEAD = 4000
 _LABEL_WIDTH = 120
 
 
 class Field(Struct, frozen=True):
-    """A date with what the note calls it: a key of the lexicon's `fields`, or "bare". `prose`: in a sentence."""
+    """A date with what the note calls it: a key of the lexicon's `fields`, "sent" or "bare".
+
+    `prose`: in a sentence.
+    """
 
     start: int
     name: str
@@ -59,11 +67,30 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
             previous = None
         else:
             name, prose = _name(text, phrase, lead, phrase.start < head_end)
+            if name == "clerical" and _is_sent(text, phrase.start):
+                name = "sent"
             previous = Field(phrase.start, name, written, prose) if name else None
         if previous:
             fields.append(previous)
         previous_end = phrase.end
     return _with_unnamed_birth(text, fields)
+
+
+def is_of_another_occasion(words: str) -> bool:
+    """Whether the words beside a date tell of a history, a plan, a birth or a printing, and not of the note."""
+    lower = words.lower().rstrip()
+    told = _SENTENCE_WORDS.search(lower) or _HISTORY_LINE.match(lower) or _NAME.search(words)
+    each = _WORDS.findall(lower)
+    clerical = any(word.endswith("ed") and _FIELDS.get(word) == "clerical" for word in each)
+    return bool(told or clerical or _ELSEWHERE.intersection(each))
+
+
+def _is_sent(text: str, start: int) -> bool:
+    """An e-mail is of the day it was sent, and a list whose title says "updated" is of that day."""
+    above, _, line = text[max(start - _TITLE_WIDTH, 0) : start].lower().rpartition("\n")
+    if line.lstrip("> ").startswith("sent:"):
+        return _MAIL_FIELD.search(text, max(start - _TITLE_WIDTH, 0), start + _TITLE_WIDTH) is not None
+    return "updated" in line and start < _TITLE_WIDTH and "\n" not in above.strip()
 
 
 def _may_open_stay(text: str, field: Field) -> bool:
@@ -76,7 +103,7 @@ def _may_open_stay(text: str, field: Field) -> bool:
 
 def _with_unnamed_birth(text: str, fields: list[Field]) -> list[Field]:
     """A date that stands after the patient's name, years before the header's other dates, is the day of birth."""
-    years = [field.written.year or 0 for field in fields if not field.prose and field.name != "clerical"]
+    years = [field.written.year or 0 for field in fields if not field.prose and field.name not in ("clerical", "sent")]
     latest = max((full_year(year, None) for year in years), default=0)
     for place, field in enumerate(fields[:3]):
         if field.name == "bare" and field.written.year and latest - full_year(field.written.year, None) > 5:
@@ -98,10 +125,12 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool) -> tuple[str | No
         label = _label_above(text, phrase.start)
         punctuated = bool(label)
     # An earlier field of the same line is no part of this one's name.
-    words = _WORDS.findall(label.rpartition(":")[2])
+    words = [] if _FILLED_LABEL.search(line) else _WORDS.findall(label.rpartition(":")[2])
     content = [word for word in words if word not in _FILLERS and (word != "dt" or len(words) == 1)]
     name = _cued(content, punctuated)
     if name == "birth":
+        return name, False
+    if name and phrase.start < _TITLE_WIDTH and whole_line.startswith(_TITLES) and ":" not in whole_line:
         return name, False
     if _ELSEWHERE.intersection(content[-3:] + _WORDS.findall(whole_line)[:1]) and name not in ("signed", "clerical"):
         return None, False

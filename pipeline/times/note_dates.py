@@ -16,6 +16,7 @@ from clinseq.pipeline.times.meanings import CalendarDate
 from clinseq.pipeline.times.note_kinds import note_kind
 from clinseq.pipeline.times.phrases import find_whole_dates
 from clinseq.pipeline.times.placing import whole_day
+from clinseq.pipeline.times.unlabelled import dated_entries, lone_date
 from clinseq.pipeline.times.yearless import yearless_date
 
 _Source = Literal["table", "header", "file_name"]
@@ -44,7 +45,8 @@ _ORDER_OF_DAY: tuple[NoteKind, ...] = (
 class DatedNotes(Struct, frozen=True):
     """`roles` holds, by note and offset, what a header calls each of its dates.
 
-    `own_orders` names the notes whose own dates show the other order.
+    `own_orders` names the notes whose own dates show the other order. `entries` holds, for a printout, the day of
+    the entry that begins at each offset.
     """
 
     notes: list[Note]
@@ -53,6 +55,7 @@ class DatedNotes(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     roles: dict[str, dict[int, str]] = {}
     own_orders: dict[str, DateOrder] = {}
+    entries: dict[str, dict[int, date]] = {}
 
 
 def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
@@ -74,13 +77,19 @@ def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
     ]
     sure_days = sorted({date.fromisoformat(note.date) for note, sure in notes if note.date and sure})
     ward_days = sorted({date.fromisoformat(note.date) for note, _ in notes if note.date and note.kind in _ON_WARD})
-    dated, roles, births = [], {}, {}
+    dated, roles, births, entries = [], {}, {}, {}
     for source, dates, (note, sure) in zip(sources, found, notes, strict=True):
         own_order = own_orders.get(note.id, order)
+        if printout := _printout_entries(dates, note, own_order):
+            entries[note.id] = printout
+            note = replace(note, date=max(printout.values()).isoformat())
         roles[note.id] = {
             field.start: _role(field, note, own_order) for field in dates.fields if _is_header(field, note, own_order)
         }
-        if not sure and (header := yearless_date(dates, own_order, (sure_days, ward_days))):
+        header = None if sure else yearless_date(dates, own_order, (sure_days, ward_days))
+        if header is None and note.date is None:
+            header = lone_date(dates, own_order)
+        if header:
             roles[note.id][header[0]] = "note"
             note = replace(note, date=header[1].isoformat(), date_source="header")
         dated.append(note)
@@ -95,7 +104,7 @@ def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
     warnings += _strangers(births, "birth date", birth_date)
     warnings += _other_record_numbers(sources)
     dated.sort(key=lambda note: (note.date is None, note.date or "", _ORDER_OF_DAY.index(note.kind) * bool(note.date)))
-    return DatedNotes(dated, birth_date, order, tuple(warnings), roles, own_orders)
+    return DatedNotes(dated, birth_date, order, tuple(warnings), roles, own_orders, entries)
 
 
 def _natural(name: str) -> tuple[list[tuple[int, str]], str]:
@@ -150,7 +159,7 @@ def _date_note(source: SourceNote, dates: Dates, order: DateOrder, table_order: 
         (_iso(dates.in_name, order), "file_name"),
     ]
     last_resorts: list[tuple[str | None, _Source]] = [
-        *((named.get(name), "header") for name in ("performed", "signed")),
+        *((named.get(name), "header") for name in ("performed", "sent", "signed")),
         *((told.get(name), "header") for name in preferred),
         *((named.get(name), "header") for name in _LAST_RESORTS),
     ]
@@ -169,6 +178,15 @@ def _date_note(source: SourceNote, dates: Dates, order: DateOrder, table_order: 
         text=source.text,
     )
     return note, any(day for day, _ in sure)
+
+
+def _printout_entries(dates: Dates, note: Note, order: DateOrder) -> dict[int, date]:
+    """A note is a printout if the date that it was given only opens one of several entries."""
+    source = next((field for field in dates.fields if _iso(field.written, order) == note.date), None)
+    if note.date_source != "header" or source is None or source.name != "bare":
+        return {}
+    entries = dated_entries(dates, order)
+    return entries if source.start in entries and len(entries) > 1 else {}
 
 
 def _days_from(first: str, last: str) -> int:

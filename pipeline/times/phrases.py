@@ -16,7 +16,9 @@ __all__ = ["PATTERNS", "Phrase", "find_phrases", "find_whole_dates"]
 # Lengths come before partial dates, so that "for 3/12" is three months and "at 2015" a quarter past eight.
 PATTERNS = (*WHOLE_DATES, *RELATIVES, *AGES, *LENGTHS, *PARTIAL_DATES, *NAMED_DAYS)
 # Every whole date holds one of these.
-_YEAR_LIKE = re.compile(r"\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/. ]?[a-z]{3,9}[-/. ]?\d\d|[a-z]{0,2},? '\d)| '\d\d")
+_YEAR_LIKE = re.compile(
+    r"\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/. ]?[a-z]{3,9}[-/. ]?\d\d|[a-z]{0,2},? '\d)| '\d\d|twenty|nineteen|two thousand"
+)
 
 
 @cache

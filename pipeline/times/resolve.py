@@ -65,14 +65,17 @@ def resolve_times(
         order = dated.own_orders.get(note.id, dated.date_order)
         reading = _Reading(note, order, day(dated.birth_date), anchors_of(note, own, earlier))
         roles = dated.roles.get(note.id, {})
+        entries = dated.entries.get(note.id, {})
         for phrase, sentence in placed:
+            if phrase.start in entries:
+                reading.anchors = replace(reading.anchors, today=entries[phrase.start])
             time = _resolve(phrase, sentence, reading, _seen_from(sentence, reading, left_by), roles.get(phrase.start))
             times.append(time)
             if time.type == "DATE" and time.role is None and time.pattern != "before_admission":
                 reading.last = time
                 if sentence and (note.id, sentence.start) in operated:
                     reading.anchors = with_operation(reading.anchors, phrase, time.value)
-        left_by[note.id] = earlier = reading.anchors
+        left_by[note.id] = earlier = replace(reading.anchors, today=day(note.date))
     return times
 
 

@@ -45,15 +45,21 @@ HOLIDAYS: dict[str, list[int]] = _LEXICON["holidays"]
 LIFE_STAGES: dict[str, list[int]] = _LEXICON["life_stages"]
 DECADES = _numbered("decades", 20, 10)
 PARTS_OF_DECADE = {"early": (0, 4), "mid": (3, 7), "late": (5, 9)}
-ORDINALS = _numbered("ordinals", 1)
+ORDINALS = _numbered("ordinals", 1) | {"thirtieth": 30}
 CARDINALS = _numbered("cardinals", 1) | _numbered("tens", 20, 10)
-_VALUES = CARDINALS | ORDINALS | {"zero": 0, "a": 1, "an": 1}
+_VALUES = CARDINALS | ORDINALS | {"zero": 0, "oh": 0, "and": 0, "a": 1, "an": 1}
 
 # A line may be wrapped within a phrase, but a wide gap lies between two columns.
 GAP = r"(?: {1,2}| ?\r?\n {0,12})"
 MONTH = rf"(?P<month>{any_of(MONTHS)})(?![a-z])"
 WEEKDAY = any_of(WEEKDAYS)
-SPELLED = rf"(?:{any_of(word_list('tens'))}[ -]{any_of(word_list('cardinals')[:9])}|{any_of(CARDINALS)})"
+_DIGIT = any_of(word_list("cardinals")[:9])
+SPELLED = rf"(?:{any_of(word_list('tens'))}[ -]{_DIGIT}|{any_of(CARDINALS)})"
+_TEEN = any_of(word_list("cardinals")[9:])
+SPOKEN_YEAR = (
+    rf"(?:(?:nineteen|twenty)[ -](?:{any_of(word_list('tens'))}(?:[ -]{_DIGIT})?|{_TEEN}|oh {_DIGIT})"
+    rf"|two thousand(?: and)? {SPELLED})(?![a-z])"
+)
 WHOLE = rf"(?:\d{{1,3}}|{SPELLED})"
 ORDINAL = rf"(?:\d{{1,3}} ?(?:st|nd|rd|th)|(?:twenty[ -]|thirty[ -])?{any_of(ORDINALS)})"
 UNIT = rf"(?P<unit>{any_of(UNITS)})(?![a-z])"
@@ -70,6 +76,12 @@ def number(words: str) -> float:
     if words[0].isdigit():
         return float(words.rstrip("stndrh "))
     return sum(_VALUES[word] for word in words.replace("-", " ").split())
+
+
+def spoken_year(words: str) -> int:
+    """The value of "twenty twenty three" or "two thousand and nine"."""
+    century, rest = re.split("[ -]", words.replace("two thousand", "twenty"), maxsplit=1)
+    return int(100 * number(century) + number(rest))
 
 
 def folded(text: str) -> str:

@@ -30,6 +30,17 @@ def dated(*texts, order=None):
         "Last visit: 1/20/21\nDOS 031421",
         "Progress note  Sun 3/14  (adm 3/9/21)",
         "Doing well.\n\nElectronically signed by A. Ash, MD on 3/14/2021 10:02",
+        "From: A. Ash\nTo: B. Birch\nSent: Sun 3/14/2021 4:03 PM\n\nAgreed.\n\nFrom: B. Birch\nSent: 3/12/2021",
+        "From: A. Ash\nSent: 3/16/2021\nVisit date: 3/14/2021",
+        "Elm Fire Rescue\nRun 21-0456 | 03-14-2021 | Toned out 05:10",
+        "SURGERY HANDOVER    updated Sun Mar 14, 2021 17:00",
+        "Elm Neurology\nReturn visit, March 14, 2021",
+        "Elm Practice\n\n02-Feb-2021 Cough\n\n14-Mar-2021 10:40 Better\n\n01-Jun-2021 Smear due",
+        "Elm Practice\n\n14-Mar-2021 10:40 Better\n\n02-Feb-2021 09:00 Cough",
+        "March 14, 2021\n\nDear Ann,\n\n2 April 2021 Scan\n9 April 2021 Clinic",
+        "chest unit fourteenth march twenty twenty one letter to the family doctor",
+        "note for tom reed sunday the fourteenth of march two thousand and twenty one he is well",
+        "Ann is well.\n" * 30 + "A. Ash, physiotherapist, 14 March 2021",
     ],
 )
 def test_header(header):
@@ -41,6 +52,22 @@ def test_history_and_birth_do_not_date_a_note():
     result = dated("DOB: 4/21/60\nPrinted 3/20/2021\nMRI on 2/20/21 followed a mammogram on 2/3/21.")
     assert (result.notes[0].date, result.birth_date) == (None, "1960-04-21")
     assert result.warnings == ("0.txt: no date found in its header or name; give one with --note-dates",)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Printed by A. Ash for the ward 3/14/2021",
+        "Sent: 3/14/2021",
+        "Allergies updated 3/14/2021",
+        "Next appointment 3/14/2021",
+        "Return visit 3/14/2021",
+        "The crash was 3/14/2021 by her account",
+        "Appendectomy 3/14/2021.",
+    ],
+)
+def test_a_lone_date_of_something_else_does_not_date_a_note(line):
+    assert dated("Ann is well.\n" * 30 + line).notes[0].date is None
 
 
 def test_a_course_of_treatment_is_no_stay():

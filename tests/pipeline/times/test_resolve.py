@@ -39,6 +39,8 @@ def resolved(*notes, order="mdy", birth="1960-04-01", copied_from=None):
             "Stroke on June 2, 2019. Four days later a fit, and the next day another.",
             ["2019-06-02", "2019-06-06", "2019-06-07"],
         ),
+        ("Fell on the thirtieth of june nineteen ninety eight and in may twenty oh five.", ["1998-06-30", "2005-05"]),
+        ("Sore since the fourth of march.", ["2021-03-04"]),
         ("Two days later he fell.", [None]),
         ("Colectomy on 3/4/2021. A drain on 3/6/2021. Ileus on POD 3.", ["2021-03-04", "2021-03-06", "2021-03-07"]),
         ("Mumps at age 12, asthma as a child.", ["1972", None]),
@@ -48,6 +50,11 @@ def resolved(*notes, order="mdy", birth="1960-04-01", copied_from=None):
 )
 def test_values(text, values):
     assert [time.value for time in resolved(("2021-03-17", text))] == values
+
+
+def test_each_entry_of_a_printout_counts_from_its_own_day():
+    text = "02-Feb-2021 Fell yesterday.\n14-Mar-2021 Walked yesterday."
+    assert [time.value for time in resolved((None, text))] == ["2021-02-02", "2021-02-01", "2021-03-14", "2021-03-13"]
 
 
 def test_a_stay():
