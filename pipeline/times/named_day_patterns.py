@@ -20,7 +20,7 @@ def _season(found: Match) -> Season | None:
         found["which"]
         or found["year"]
         or found["part"]
-        or found[0].startswith("the")
+        or found[0].startswith(("the", "that"))
         or word_before(found) in MONTH_CUES
     ):
         return None
@@ -42,15 +42,15 @@ NAMED_DAYS = (
     Pattern(
         "season",
         "last spring",
-        [*SEASONS, *WHICH_WORDS, *PART_WORDS, "the"],
-        rf"(?:{WHICH}{GAP}|{PART}|the )?(?P<season>{any_of(SEASONS)})(?:(?: of)?{GAP}{YEAR})?",
+        [*SEASONS, *WHICH_WORDS, *PART_WORDS, "the", "that"],
+        rf"(?:{WHICH}{GAP}|{PART}|the |that )?(?P<season>{any_of(SEASONS)})(?:(?: of)?{GAP}{YEAR})?",
         _season,
     ),
     Pattern(
         "holiday",
         "Thanksgiving 2019",
         [*HOLIDAYS, *WHICH_WORDS],
-        rf"(?:{WHICH} )?(?P<holiday>{any_of(HOLIDAYS)})(?: {YEAR})?(?! disease| factor| tree)",
+        rf"(?:{WHICH} )?(?P<holiday>{any_of(HOLIDAYS)})(?: (?:of )?{YEAR}| of that year)?(?! disease| factor| tree)",
         lambda found: Holiday(found["holiday"], year_of(found), direction_of(found)),
     ),
     Pattern(

@@ -9,7 +9,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from clinseq.pipeline.records import DateOrder, Note, Point, Sentence, Span, TimeExpression
-from clinseq.pipeline.times import placing
+from clinseq.pipeline.times import narrative, placing
 from clinseq.pipeline.times.anchors import Anchors, anchors_of, birth_by_age, day, operation_sentences, with_operation
 from clinseq.pipeline.times.calendar import between, iso_duration, move, point_of
 from clinseq.pipeline.times.meanings import (
@@ -30,7 +30,7 @@ from clinseq.pipeline.times.meanings import (
     Years,
 )
 from clinseq.pipeline.times.note_dates import DatedNotes
-from clinseq.pipeline.times.tense import FORWARD, lean_of
+from clinseq.pipeline.times.tense import FORWARD, NEITHER, lean_of
 
 # How many characters back "two days later" and "two days earlier" may find the date that they count from.
 _REACH_FORWARD, _REACH_BACK = 800, 200
@@ -156,14 +156,17 @@ def _place(
         case Years():
             return between(date(meaning.first, 1, 1), date(meaning.last, 12, 31), "stated")
     lean = 0 if role else lean_of(reading.note.text, phrase, sentence)
+    year = narrative.told_year(reading.last) if narrative.points_back(reading.note.text, phrase) else None
+    if year and not isinstance(meaning, Weekday) and meaning.year is None and not meaning.direction:
+        meaning = replace(meaning, year=year)
     match meaning:
-        case CalendarDate(part="that year"):
-            year = reading.last.value[:4] if reading.last and reading.last.value else None
-            return point_of(f"{year}-{meaning.month:02}") if year else None
+        case CalendarDate(year=None, part="that year"):
+            return None
         case CalendarDate(month=None) if (last := reading.last) and phrase.start - last.end <= _REACH_BACK:
             return placing.place_date(meaning, reading.order, day(last.earliest), FORWARD, ahead=10)
         case CalendarDate():
-            return placing.place_date(meaning, reading.order, today, lean, ahead=10)
+            usual = placing.place_date(meaning, reading.order, today, lean, ahead=10)
+            return usual if role or lean > NEITHER else _in_story(meaning, phrase, reading, today) or usual
         case Weekday():
             today = anchors.story_day or today
             return placing.place_weekday(meaning, today, lean) if today else None
@@ -171,6 +174,13 @@ def _place(
             return placing.place_season(meaning, today, lean)
         case Holiday():
             return placing.place_holiday(meaning, today, lean)
+
+
+def _in_story(written: CalendarDate, phrase: Phrase, reading: _Reading, today: date | None) -> Point | None:
+    if reading.last is None:
+        return None
+    point = narrative.continued(reading.note.text, phrase, written, reading.order, reading.last)
+    return None if point and today and (point.earliest or "") > today.isoformat() else point
 
 
 def _anchor(anchor: Anchor, looks_back: bool, phrase: Phrase, reading: _Reading, anchors: Anchors) -> Point | None:

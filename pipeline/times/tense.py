@@ -4,7 +4,7 @@ import re
 
 from clinseq.pipeline.records import Sentence
 from clinseq.pipeline.times.meanings import Phrase
-from clinseq.pipeline.times.words import word_list
+from clinseq.pipeline.times.words import lexicon, word_list
 
 # A weak cue moves a date forward only by a few months: "through 2/21", read in April, is over.
 BACK, NEITHER, AMONG_PLANS, WEAKLY_FORWARD, FORWARD = -1, 0, 1, 2, 3
@@ -14,6 +14,7 @@ _CUES = (
     | dict.fromkeys(word_list("weakly_forward"), WEAKLY_FORWARD)
     | dict.fromkeys(word_list("forward"), FORWARD)
 )
+_LOOKING_BACK = frozenset(lexicon("time_words")["looking_back"])
 _PLANS = ("plan", "assessment_plan", "follow_up", "instructions")
 _SHORT_NOTE = 600
 _WORDS = re.compile(r"[a-z]+(?:/[a-z]\b)?")
@@ -30,15 +31,18 @@ def lean_of(text: str, phrase: Phrase, sentence: Sentence | None) -> int:
     for place in reversed(range(len(words))):
         word = words[place]
         lean = _CUES.get(word, BACK if word.endswith("ed") and not word.endswith("eed") and word[3:] else NEITHER)
-        if lean == BACK and "be" in words[max(place - 2, 0) : place]:
-            return FORWARD
+        lead = words[max(place - 4, 0) : place]
+        if " ".join([*lead[-1:], word]) in _LOOKING_BACK:
+            return BACK
+        if lean == BACK and "be" in lead[-2:]:
+            return BACK if "had" in lead or "needed" in lead else FORWARD
         if lean == WEAKLY_FORWARD:
             weak = True
         elif lean:
             # "Started amoxicillin, through Friday" may still be going on.
             return WEAKLY_FORWARD if lean == BACK and words[-1] in ("through", "thru") else lean
     following = _WORDS.findall(_CLAUSE_END.split(text[phrase.end : phrase.end + 24].lower())[0].partition("\n")[0])
-    if following and (following[0].endswith("ed") or following[0] in ("was", "were")):
+    if following and (following[0].endswith("ed") or following[0] in ("was", "were", "done", "shows")):
         return _CUES.get(following[0], BACK)
     if weak:
         return WEAKLY_FORWARD

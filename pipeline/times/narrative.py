@@ -1,0 +1,57 @@
+"""The year that a story has reached, for the dates in it that name none."""
+
+import re
+from datetime import date
+
+from clinseq.pipeline.records import DateOrder, Point, TimeExpression
+from clinseq.pipeline.times.meanings import CalendarDate, Phrase
+from clinseq.pipeline.times.placing import place_date
+from clinseq.pipeline.times.tense import FORWARD
+
+_THAT = re.compile(r"\bthat(?: same)?\s\Z", re.IGNORECASE)
+_THAT_YEAR = re.compile(r"\s(?:of\s)?(?:that|the\ssame)\s(?:year|yr)\b", re.IGNORECASE)
+_FROM_TODAY = re.compile(r"\b(?:this|last|next)\b", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?]\s")
+_BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-*•#]|\d\d?[.)] |[A-Z][\w /]{1,30}:)")
+# How many characters, and how many days, a story may go on from the date it last named.
+_REACH, _DAYS_ON = 400, 60
+
+
+def in_one_paragraph(text: str, last: TimeExpression, phrase: Phrase) -> bool:
+    """A list item or a heading begins a paragraph too."""
+    return _BREAK.search(text, last.end, phrase.start) is None
+
+
+def in_one_sentence(text: str, last: TimeExpression, phrase: Phrase) -> bool:
+    return _SENTENCE_END.search(text, last.end, phrase.start) is None and in_one_paragraph(text, last, phrase)
+
+
+def points_back(text: str, phrase: Phrase) -> bool:
+    """As in "that June" and "Christmas of that year"."""
+    lead = text[max(phrase.start - 11, 0) : phrase.start]
+    opens = text[phrase.start : phrase.start + 4].lower() == "that"
+    # In "says that June 3 was the day", the word points at nothing.
+    follows = _THAT.search(lead) and text[phrase.start : phrase.end].isalpha()
+    return bool(opens or follows or _THAT_YEAR.search(text, phrase.start, phrase.end + 18))
+
+
+def told_year(last: TimeExpression | None) -> int | None:
+    return int(last.value[:4]) if last and last.value else None
+
+
+def continued(text: str, phrase: Phrase, written: CalendarDate, order: DateOrder, last: TimeExpression) -> Point | None:
+    """The date in the year that puts it shortly after the month or day just named, if there is such a year."""
+    if _FROM_TODAY.search(text, phrase.start, phrase.end):
+        return None
+    if last.value is None or len(last.value) < len("2021-03") or last.earliest is None:
+        return None
+    if phrase.start - last.end > _REACH or not in_one_paragraph(text, last, phrase):
+        return None
+    # After a mere month, a new sentence as often leaps to the present year.
+    if last.earliest != last.latest and not in_one_sentence(text, last, phrase):
+        return None
+    since = date.fromisoformat(last.earliest)
+    point = place_date(written, order, since, FORWARD, ahead=10)
+    if point is None or point.earliest is None or point.latest is None or point.latest < last.earliest:
+        return None
+    return point if (date.fromisoformat(point.earliest) - since).days <= _DAYS_ON else None
