@@ -21,7 +21,10 @@ from clinseq.pipeline.times.words import (
 
 _BEFORE_NO_DATE = frozenset(word_list("before_no_date"))
 AFTER_NO_DATE = frozenset(word_list("after_no_date")) | {"%"}
-BEFORE_NO_YEAR = frozenset(word_list("before_no_year")) | set("#$£<>@/+")
+_MEASURES = frozenset(word_list("measures"))
+_BEFORE_VALUE = frozenset(word_list("before_value"))
+BEFORE_NO_YEAR = frozenset(word_list("before_no_year")) | _MEASURES | set("#$£<>≤≥@/+")
+_AFTER_DOUBTFUL_YEAR = frozenset(word_list("after_doubtful_year"))
 _AFTER_NO_YEAR = frozenset(word_list("after_no_year")) | {"%"}
 DATE_CUES = {"on", "since", "from", "until", "till", "through", "thru", "dated", "by", "date", "starting", "started"}
 MONTH_CUES = DATE_CUES | {"in", "of", "during", "for", "to", "and", "around", "before", "after", "between", "-"}
@@ -32,6 +35,10 @@ _DIRECTIONS: dict[str | None, Direction] = {"last": -1, "this past": -1, "next":
 # What scores, grades and fractions are out of.
 _SCALES = {2, 3, 4, 5, 6, 10, 15, 30}
 _LONGEST_MONTH = (0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
+_UPPER_END = re.compile(r"(?: ?- ?| to )\d{4} ?|-")
+_CLOCK_ENTRY = re.compile(r"\n(?:0\d|1[0-8]|2[1-3])[0-5]\d:? +[a-z]")
+_LOG_WIDTH = 1000
 
 CENTURY = r"(?:19|20)\d\d"
 TO = r"(?: ?- ?| to | through | and | until )"
@@ -128,12 +135,33 @@ def read_capital_month(found: Match) -> CalendarDate | None:
 
 def read_year_alone(found: Match) -> CalendarDate | None:
     cue = word_before(found)
-    if cue in BEFORE_NO_YEAR or (word_after(found) in _AFTER_NO_YEAR and cue not in ("in", "since")):
+    if cue in BEFORE_NO_YEAR or _is_quantity(found, cue) or _opens_timed_entry(found):
         return None
     # Part of a telephone or accession number, or a clock time after a date.
     if re.search(r"(?:[a-z]|(?<!\d)\d{1,3}|(?<!19|20)\d\d)-\Z|\d[/-]\d\d(?:\d\d)? \Z", before(found, 8)):
         return None
     return read_date(found) if 1920 <= int(found["year"]) < 2060 else None
+
+
+def _is_quantity(found: Match, cue: str) -> bool:
+    """As in "2000-2500 ml" and "a lipase of over 2000"."""
+    rest = after(found)
+    joint = _UPPER_END.match(rest)
+    unit = re.match(r"[a-z]+|%", rest[joint.end() :] if joint else rest.lstrip(" "))
+    if unit and unit[0] in _AFTER_NO_YEAR:
+        return True
+    if word_after(found) in _AFTER_DOUBTFUL_YEAR and cue not in ("in", "since"):
+        return True
+    words = re.findall(r"[a-z]+|[^\sa-z]|\n", before(found, 40))
+    return next((word for word in reversed(words) if word not in _BEFORE_VALUE), "") in _MEASURES
+
+
+def _opens_timed_entry(found: Match) -> bool:
+    """In a log whose other lines open with 0815 or 2230, 2010 is ten past eight."""
+    start = found.start()
+    if before(found, 1) != "\n" or int(found["year"]) % 100 > 59:
+        return False
+    return _CLOCK_ENTRY.search(found.string, max(start - _LOG_WIDTH, 0), start + _LOG_WIDTH) is not None
 
 
 def read_range_end(found: Match) -> CalendarDate | None:

@@ -35,9 +35,12 @@ class Season(Struct, frozen=True):
 
 
 class Holiday(Struct, frozen=True):
+    """`days_after` is set where the words name one day: 0 in "on Thanksgiving", 1 in "the day after Thanksgiving"."""
+
     name: str
     year: int | None = None
     direction: Direction = 0
+    days_after: int | None = None
 
 
 class Years(Struct, frozen=True):

@@ -27,6 +27,13 @@ def _season(found: Match) -> Season | None:
     return Season(found["season"], year_of(found), direction_of(found))
 
 
+def _holiday(found: Match) -> Holiday:
+    name = found["holiday"]
+    one_day = name.endswith((" day", " eve")) or (word_before(found) == "on" and not name.endswith("weekend"))
+    days_after = {"before": -1, "after": 1}.get(found["side"], 0 if one_day else None)
+    return Holiday(name, year_of(found), direction_of(found), days_after)
+
+
 def _weekday(found: Match) -> Weekday:
     return Weekday(WEEKDAYS[found["weekday"]], direction_of(found))
 
@@ -49,9 +56,10 @@ NAMED_DAYS = (
     Pattern(
         "holiday",
         "Thanksgiving 2019",
-        [*HOLIDAYS, *WHICH_WORDS],
-        rf"(?:{WHICH} )?(?P<holiday>{any_of(HOLIDAYS)})(?: (?:of )?{YEAR}| of that year)?(?! disease| factor| tree)",
-        lambda found: Holiday(found["holiday"], year_of(found), direction_of(found)),
+        [*HOLIDAYS, *WHICH_WORDS, "the"],
+        rf"(?:the day (?P<side>before|after) )?(?:{WHICH} )?(?P<holiday>{any_of(HOLIDAYS)})"
+        rf"(?: (?:of )?{YEAR}| of that year)?(?! disease| factor| tree)",
+        _holiday,
     ),
     Pattern(
         "weekday",

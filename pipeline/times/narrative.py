@@ -1,4 +1,4 @@
-"""The year that a story has reached, for the dates in it that name none."""
+"""How far a story carries the date that it last named, for the dates in it that name no year."""
 
 import re
 from datetime import date
@@ -15,15 +15,16 @@ _SENTENCE_END = re.compile(r"[.!?]\s")
 _BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-*•#]|\d\d?[.)] |[A-Z][\w /]{1,30}:)")
 # How many characters, and how many days, a story may go on from the date it last named.
 _REACH, _DAYS_ON = 400, 60
+_LONGEST_PARAGRAPH = 800
 
 
 def in_one_paragraph(text: str, last: TimeExpression, phrase: Phrase) -> bool:
     """A list item or a heading begins a paragraph too."""
-    return _BREAK.search(text, last.end, phrase.start) is None
+    return phrase.start - last.end <= _LONGEST_PARAGRAPH and _BREAK.search(text, last.end, phrase.start) is None
 
 
 def in_one_sentence(text: str, last: TimeExpression, phrase: Phrase) -> bool:
-    return _SENTENCE_END.search(text, last.end, phrase.start) is None and in_one_paragraph(text, last, phrase)
+    return in_one_paragraph(text, last, phrase) and _SENTENCE_END.search(text, last.end, phrase.start) is None
 
 
 def points_back(text: str, phrase: Phrase) -> bool:

@@ -140,7 +140,7 @@ def place_season(season: Season, today: date | None, lean: int) -> Point | None:
 
 
 def place_holiday(holiday: Holiday, today: date | None, lean: int) -> Point | None:
-    """People say "at Christmas" of the days around it, so only a name with "day" or "eve" gives a day."""
+    """People say "at Christmas" of the days around it, so that is no single day."""
 
     def day_in(year: int) -> date:
         rule = HOLIDAYS[holiday.name]
@@ -155,8 +155,8 @@ def place_holiday(holiday: Holiday, today: date | None, lean: int) -> Point | No
         day = _choose(map(day_in, _years_around(today)), today, holiday.direction, lean) if today else None
     if day is None:
         return None
-    if holiday.name.endswith((" day", " eve")):
-        return point_of(day.isoformat())
+    if holiday.days_after is not None:
+        return point_of((day + timedelta(holiday.days_after)).isoformat())
     return Point(day.isoformat()[:7], (day - timedelta(6)).isoformat(), (day + timedelta(6)).isoformat(), "computed")
 
 

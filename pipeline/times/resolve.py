@@ -31,9 +31,12 @@ from clinseq.pipeline.times.meanings import (
 )
 from clinseq.pipeline.times.note_dates import DatedNotes
 from clinseq.pipeline.times.tense import FORWARD, NEITHER, lean_of
+from clinseq.pipeline.times.words import any_of, word_list
 
 # How many characters back "two days later" and "two days earlier" may find the date that they count from.
 _REACH_FORWARD, _REACH_BACK = 800, 200
+_COMPLAINT = re.compile(rf"\b{any_of(word_list('complaints'))} \Z")
+_NEIGHBOURING_DAYS = ("next_day", "previous_day", "same_day")
 _ADMISSION_STORY = ("complaint", "present_illness")
 
 
@@ -46,6 +49,7 @@ class _Reading:
     birth: date | None
     anchors: Anchors
     last: TimeExpression | None = None
+    last_day: TimeExpression | None = None
 
 
 def resolve_times(
@@ -73,6 +77,8 @@ def resolve_times(
             times.append(time)
             if time.type == "DATE" and time.role is None and time.pattern != "before_admission":
                 reading.last = time
+                if time.earliest and time.earliest == time.latest:
+                    reading.last_day = time
                 if sentence and (note.id, sentence.start) in operated:
                     reading.anchors = with_operation(reading.anchors, phrase, time.value)
         left_by[note.id] = earlier = replace(reading.anchors, today=day(note.date))
@@ -129,10 +135,11 @@ def _in_local_usage(phrase: Phrase, reading: _Reading, today: date | None) -> Me
         return written
     if second > 12:
         return CalendarDate(second, first)
-    lead = reading.note.text[max(phrase.start - 8, 0) : phrase.start].lower()
+    lead = reading.note.text[max(phrase.start - 20, 0) : phrase.start].lower()
     if second in (7, 12) and written.year is None and not re.search(r"\b(?:on|since|from|until)\s$", lead):
         in_season = today is not None and (today.month - second) % 12 <= (first > 12 or today.day <= 14)
-        if not in_season:
+        complaint = second == 7 and _COMPLAINT.search(lead)
+        if (complaint or not in_season) and (second == 12 or first <= 14 or first % 7 == 0):
             return Length(first, first, "D" if second == 7 else "M")
     return written
 
@@ -183,12 +190,20 @@ def _in_story(written: CalendarDate, phrase: Phrase, reading: _Reading, today: d
     return None if point and today and (point.earliest or "") > today.isoformat() else point
 
 
+def _last_in_stay(phrase: Phrase, reading: _Reading) -> TimeExpression | None:
+    """In a summary, "the next morning" follows a date of its own sentence or a day of its own paragraph."""
+    text, last, last_day = reading.note.text, reading.last, reading.last_day
+    if phrase.pattern not in _NEIGHBOURING_DAYS or (last and narrative.in_one_sentence(text, last, phrase)):
+        return last
+    return last_day if last_day and narrative.in_one_paragraph(text, last_day, phrase) else None
+
+
 def _anchor(anchor: Anchor, looks_back: bool, phrase: Phrase, reading: _Reading, anchors: Anchors) -> Point | None:
     """With no date before it, "earlier" counts from the visit, and "later" from an admission or from nothing."""
     summary = reading.note.kind == "discharge"
     match anchor:
         case "last_date":
-            last = reading.last
+            last = _last_in_stay(phrase, reading) if summary and anchors.admission else reading.last
             since = reading.note.text[max(last.end if last else 0, phrase.start - _REACH_BACK) : phrase.start]
             from_admission = summary and anchors.admission and "admitted" in since.lower()
             if (

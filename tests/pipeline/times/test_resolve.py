@@ -51,6 +51,15 @@ def resolved(*notes, order="mdy", birth="1960-04-01", copied_from=None):
         ("Hurt on December 21, 2018.\n\nSeen on January 4.", ["2018-12-21", "2021-01-04"]),
         ("Hurt in June 2018. Seen on March 4.", ["2018-06", "2021-03-04"]),
         ("Hurt in February 2018, and again in March last year.", ["2018-02", "2020-03"]),
+        ("An amylase of over 2000. CK peaked around 1950. Mixed in 2000 ml, then 2000-2500 ml.", []),
+        ("Amylase was high in 2000. In 2019 L knee pain.", ["2000", "2019"]),
+        ("Log\n1830 Settled\n2010 Awake", []),
+        ("Problems\n2004 Eczema\n2010 Asthma", ["2004", "2010"]),
+        (
+            "Fell on Labor Day, on Thanksgiving and the day after Thanksgiving.",
+            ["2020-09-07", "2020-11-26", "2020-11-27"],
+        ),
+        ("Fell a week ago, and 3 weeks ago.", ["2021-03", "2021-02"]),
         ("Two days later he fell.", [None]),
         ("Colectomy on 3/4/2021. A drain on 3/6/2021. Ileus on POD 3.", ["2021-03-04", "2021-03-06", "2021-03-07"]),
         ("Mumps at age 12, asthma as a child.", ["1972", None]),
@@ -65,6 +74,26 @@ def test_values(text, values):
 def test_each_entry_of_a_printout_counts_from_its_own_day():
     text = "02-Feb-2021 Fell yesterday.\n14-Mar-2021 Walked yesterday."
     assert [time.value for time in resolved((None, text))] == ["2021-02-02", "2021-02-01", "2021-03-14", "2021-03-13"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("Headache 2/7", "P2D"), ("Headache on 2/7", "2023-07-02"), ("Admitted 2/7", "2023-07-02")]
+)
+def test_sevenths_after_a_complaint_are_days(text, value):
+    assert [time.value for time in resolved(("2023-08-01", text), order="dmy")] == [value]
+
+
+@pytest.mark.parametrize(
+    ("story", "value"),
+    [
+        ("A stent in June 2019. Now chest pain. Scoped the next morning.", "2021-03-11"),
+        ("A stent on June 3, 2019.\n\nScoped the same day.", "2021-03-10"),
+        ("Bled on 3/14, as in June 2019. Scoped the next morning.", "2021-03-15"),
+        ("A stent in June 2019 and home the next morning.", "2019-06"),
+    ],
+)
+def test_the_next_morning_in_a_summary(story, value):
+    assert resolved((None, f"Admitted: 03/10/2021\nDischarged: 03/18/2021\n\n{story}"))[-1].value == value
 
 
 def test_a_stay():
