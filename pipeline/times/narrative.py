@@ -12,19 +12,26 @@ _THAT = re.compile(r"\bthat(?: same)?\s\Z", re.IGNORECASE)
 _THAT_YEAR = re.compile(r"\s(?:of\s)?(?:that|the\ssame)\s(?:year|yr)\b", re.IGNORECASE)
 _FROM_TODAY = re.compile(r"\b(?:this|last|next)\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?]\s")
-_BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-*•#]|\d\d?[.)] |[A-Z][\w /]{1,30}:)")
-# How many characters, and how many days, a story may go on from the date it last named.
-_REACH, _DAYS_ON = 400, 60
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_NEW_ITEM = re.compile(r"\n[ \t]*(?:[-*•#]|\d\d?[.)] |[A-Z][\w /]{1,30}:)")
+# How many sentences, and how many days, a story may go on from the date it last named.
+_SENTENCES_ON, _DAYS_ON = 2, 60
 _LONGEST_PARAGRAPH = 800
 
 
 def in_one_paragraph(text: str, last: TimeExpression, phrase: Phrase) -> bool:
-    """A list item or a heading begins a paragraph too."""
-    return phrase.start - last.end <= _LONGEST_PARAGRAPH and _BREAK.search(text, last.end, phrase.start) is None
+    return phrase.start - last.end <= _LONGEST_PARAGRAPH and _BLANK_LINE.search(text, last.end, phrase.start) is None
 
 
 def in_one_sentence(text: str, last: TimeExpression, phrase: Phrase) -> bool:
-    return in_one_paragraph(text, last, phrase) and _SENTENCE_END.search(text, last.end, phrase.start) is None
+    return _within(0, text, last, phrase)
+
+
+def _within(sentences: int, text: str, last: TimeExpression, phrase: Phrase) -> bool:
+    """Whether at most so many sentences end between the two, and no paragraph, list item or heading begins."""
+    if not in_one_paragraph(text, last, phrase) or _NEW_ITEM.search(text, last.end, phrase.start):
+        return False
+    return len(_SENTENCE_END.findall(text, last.end, phrase.start)) <= sentences
 
 
 def points_back(text: str, phrase: Phrase) -> bool:
@@ -46,10 +53,8 @@ def continued(text: str, phrase: Phrase, written: CalendarDate, order: DateOrder
         return None
     if last.value is None or len(last.value) < len("2021-03") or last.earliest is None:
         return None
-    if phrase.start - last.end > _REACH or not in_one_paragraph(text, last, phrase):
-        return None
     # After a mere month, a new sentence as often leaps to the present year.
-    if last.earliest != last.latest and not in_one_sentence(text, last, phrase):
+    if not _within(_SENTENCES_ON if last.earliest == last.latest else 0, text, last, phrase):
         return None
     since = date.fromisoformat(last.earliest)
     point = place_date(written, order, since, FORWARD, ahead=10)

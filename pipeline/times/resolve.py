@@ -195,6 +195,9 @@ def _last_in_stay(phrase: Phrase, reading: _Reading) -> TimeExpression | None:
     text, last, last_day = reading.note.text, reading.last, reading.last_day
     if phrase.pattern not in _NEIGHBOURING_DAYS or (last and narrative.in_one_sentence(text, last, phrase)):
         return last
+    # "A week later" is no one day, but is a step of the story all the same.
+    if last and last.pattern in ("later", "ago") and (last.latest or "") >= str(reading.anchors.admission):
+        last_day = last
     return last_day if last_day and narrative.in_one_paragraph(text, last_day, phrase) else None
 
 

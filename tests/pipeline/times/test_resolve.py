@@ -49,6 +49,7 @@ def resolved(*notes, order="mdy", birth="1960-04-01", copied_from=None):
         ("Hurt on October 21, 2018, with a stay from November 3 to 6.", ["2018-10-21", "2018-11-03", "2018-11-06"]),
         ("Hurt on December 21, 2018. Home on January 4.", ["2018-12-21", "2019-01-04"]),
         ("Hurt on December 21, 2018.\n\nSeen on January 4.", ["2018-12-21", "2021-01-04"]),
+        ("Hurt on February 3, 2018. She works. She walks. Seen on March 4.", ["2018-02-03", "2021-03-04"]),
         ("Hurt in June 2018. Seen on March 4.", ["2018-06", "2021-03-04"]),
         ("Hurt in February 2018, and again in March last year.", ["2018-02", "2020-03"]),
         ("An amylase of over 2000. CK peaked around 1950. Mixed in 2000 ml, then 2000-2500 ml.", []),
@@ -89,6 +90,8 @@ def test_sevenths_after_a_complaint_are_days(text, value):
         ("A stent in June 2019. Now chest pain. Scoped the next morning.", "2021-03-11"),
         ("A stent on June 3, 2019.\n\nScoped the same day.", "2021-03-10"),
         ("Bled on 3/14, as in June 2019. Scoped the next morning.", "2021-03-15"),
+        ("- Fed on 3/14\n- Drip down the same day", "2021-03-14"),
+        ("Home on 3/3. Back a week later. Scoped the same day.", "2021-03"),
         ("A stent in June 2019 and home the next morning.", "2019-06"),
     ],
 )
