@@ -24,6 +24,7 @@ lint: $(VENV)/.installed-dev
 models: $(VENV)/.installed
 	$(if $(DATA),,$(error name the public data: make models DATA=folder))
 	$(BIN)/clinseq train corpus/train corpus/drills $(DATA)/maccrobat/train $(DATA)/negex \
+		--licence corpus/train Apache-2.0 --licence corpus/drills Apache-2.0 --licence $(DATA)/maccrobat/train 'CC BY 4.0' \
 		--dev corpus/dev --jobs 2 -o configs/models
 
 # Compiles configs/vocabulary/. With DATA=folder (holding craft/ and maccrobat/), the word vectors too.

@@ -1,4 +1,4 @@
-"""Every stage's figures for each labelled set: from raw text, from gold spans, and for a baseline that merges strings."""
+"""Every stage's figures for each labelled set: from raw text, from gold spans, and for a string-merging baseline."""
 
 from pathlib import Path
 

@@ -40,7 +40,8 @@ def readable_card(card: ModelCard) -> str:
         "|---|---|---|---|---|---|---|---|",
     ]
     lines += [
-        f"| {name} | {model.method} | {model.seed} | {s.name} | {s.format} | {s.licence} | {s.patients} | {s.mentions} |"
+        f"| {name} | {model.method} | {model.seed} | {s.name} | {s.format} | {s.licence} | "
+        f"{s.patients} | {s.mentions} |"
         for name, model in card.models.items()
         for s in model.sources
     ]

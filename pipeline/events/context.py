@@ -50,7 +50,7 @@ class Found(Struct, frozen=True):
 
 
 class Context(Struct, frozen=True):
-    """`masked` is the sentence with one placeholder for each mention, time and number, and "" for their other tokens."""
+    """In `masked`, each mention, time and number is one placeholder, followed by "" for its other tokens."""
 
     found: Found
     wording: Wording

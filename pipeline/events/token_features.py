@@ -45,7 +45,7 @@ def word_features(word: str) -> tuple[tuple[str, ...], ...]:
 
 
 def published_reports(sentences: Sequence[Wording]) -> set[str]:
-    """Notes that read like published case reports, undated and all but unsectioned. Their labelled spans are narrower."""
+    """Notes that read like published case reports: undated, and in whole sentences. Their spans are narrower."""
     plain: dict[str, list[bool]] = {}
     for wording in sentences:
         if wording.note.date is None:

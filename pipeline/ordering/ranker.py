@@ -23,7 +23,7 @@ def rank_note(
 ) -> NoteSequence:
     """`events` numbers each item's event; `leans[a][b]` is P(a starts before b) - P(a starts after b)."""
     earliest, latest = bounds(item.start for item in items).T
-    by_day = np.lexsort((events, likely_day(earliest, latest)))
+    by_day = np.lexsort((np.array(events), likely_day(earliest, latest)))
     ranks: list[list[int]] = []
     for first in range(0, len(items), _BLOCK):
         rows = by_day[first : first + _BLOCK]

@@ -120,7 +120,8 @@ def _rivalry(traits: Traits, a: Ints, b: Ints, same: _Column, likeness: _Column)
     low, high, trust = traits.guesses[rival[b], 0].transpose(2, 0, 1)
     begun = (since * trust * (low > traits.day[a, None])).max(axis=1, initial=0)
     fits = is_same[b] * trust * ((low <= traits.guesses[b, :1, 1]) & (traits.guesses[b, :1, 0] <= high))
-    columns = [place == 0, squash(place), is_same[b].any(axis=1), squash(is_same[b].sum(axis=1)), since.any(axis=1)]
+    rivals = is_same[b].sum(axis=1)
+    columns: list[_Column] = [place == 0, squash(place), rivals > 0, squash(rivals), since.sum(axis=1) > 0]
     columns += [begun, likeness - alike[b].max(axis=1), (fits * (rival[b] != a[:, None])).max(axis=1)]
     columns.append((is_same[b] & (traits.note[rival[b]] == traits.note[a, None])).sum(axis=1) > same)
     columns.append(np.bincount(a, same, len(traits.note))[a] > same)

@@ -50,7 +50,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Traits:
-    """One row for each group of mentions, in the order of their first mentions. Places and notes are those of the first."""
+    """One row for each group of mentions, in the order of their first mentions, whose places and notes they have."""
 
     rows: Sequence[Sequence[int]]
     mentions: Sequence[Sequence[Mention]]
@@ -222,6 +222,7 @@ def of_groups(mentions: Traits, groups: Sequence[Sequence[int]]) -> Traits:
     sizes = np.array(list(map(len, groups)))
     cuts = np.cumsum(sizes) - sizes
     members = [[mentions.mentions[row][0] for row in group] for group in groups]
+    mean_flags = np.add.reduceat(mentions.flags[rows], cuts) / sizes[:, None]
     stops = np.where(np.isfinite(mentions.stop), mentions.stop, -np.inf)
     stop = np.maximum.reduceat(stops[rows], cuts)
     stop[np.isinf(stop[:, 1]), 1] = np.inf
@@ -235,8 +236,7 @@ def of_groups(mentions: Traits, groups: Sequence[Sequence[int]]) -> Traits:
             else mentions.bags[group[0]]
             for group in groups
         ],
-        flags=(mentions.flags[firsts] + np.add.reduceat(mentions.flags[rows], cuts) / sizes[:, None].astype(np.float32))
-        / 2,
+        flags=np.asarray((mentions.flags[firsts] + mean_flags) / 2, np.float32),
         meaning=_unit(np.add.reduceat(mentions.meaning[rows], cuts)),
         note=mentions.note[firsts],
         day=mentions.day[firsts],

@@ -37,17 +37,17 @@ class EventBuilder:
         self._reviewed = self.bindings.reviewed()
         self._dater = EventDater(self.extraction, self.bindings.starts, self.bindings.stops)
         self._place = {mention.id: place for place, mention in enumerate(self.extraction.mentions)}
-        self._of_item = [self._mentions_of(item.mentions) for item in self.scored.items()]
+        named = [name for item in self.scored.items() for name in item.mentions]
+        if not all(item.mentions for item in self.scored.items()) or not self._place.keys() >= set(named):
+            raise InputError("sequences.jsonl has an item without mentions, or with one that mentions.jsonl lacks")
+        if len(set(named)) < len(named):
+            raise InputError("sequences.jsonl lists a mention twice")
+        mentions = self.extraction.mentions
+        self._of_item = [[mentions[self._place[name]] for name in item.mentions] for item in self.scored.items()]
         self._denials: dict[str, list[Mention]] = {}
         for mention in self.extraction.mentions:
             if mention.excluded == "negated":
                 self._denials.setdefault(mention.concept, []).append(mention)
-
-    def _mentions_of(self, ids: Sequence[str]) -> list[Mention]:
-        if not ids or any(name not in self._place for name in ids):
-            raise InputError("sequences.jsonl has an item without mentions, or with one that mentions.jsonl lacks")
-        mentions = [self.extraction.mentions[self._place[name]] for name in ids]
-        return mentions
 
     def date(self, event: Ints) -> tuple[Floats, Floats]:
         rows = _members(event)
@@ -60,9 +60,8 @@ class EventBuilder:
         ]
         dated = self._dater.date(groups, self.models.event_dates, self.settings.date_confidence)
         self._dated = {own[0]: each for own, each in zip(rows, dated, strict=True)}
-        low, high = np.stack([bounds(d.start.guess for d in dated), bounds(d.stop for d in dated)], axis=1).transpose(
-            2, 0, 1
-        )
+        days = np.stack([bounds(each.start.guess for each in dated), bounds(each.stop for each in dated)], axis=1)
+        low, high = days[:, :, 0], days[:, :, 1]
         low[:, 1] = low.max(axis=1)
         high[:, 1] = np.maximum(high[:, 1], low[:, 1])
         high[:, 0] = high.min(axis=1)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from clinseq.pipeline.records import Point
+from clinseq.pipeline.records import Point, Stop
 
 Days = NDArray[np.float64]
 
@@ -18,10 +18,10 @@ def day_number(day: str | None, missing: float = np.nan) -> float:
 
 
 def bounds(points: Iterable[Point]) -> Days:
-    """[points, 2]. Only a point that the text speaks of is bounded below: birth bounds all history alike."""
+    """[points, 2]. Undated history is not bounded below, since birth bounds all of it alike."""
     rows = [
         (
-            day_number(point.earliest if point.date or point.evidence else None, -np.inf),
+            day_number(point.earliest if point.date or point.evidence or isinstance(point, Stop) else None, -np.inf),
             day_number(point.latest, np.inf),
         )
         for point in points

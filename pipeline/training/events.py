@@ -29,7 +29,7 @@ GATHERING_SCHEDULE = Schedule(units=64, epochs=4, batch=64, rate=0.002, decay=0.
 ORDER_SCHEDULE = Schedule(units=96, epochs=8, batch=256, rate=0.002, decay=1.0, unit_dropout=0.5)
 EVENT_DATE_SCHEDULE = Schedule(units=64, epochs=20, batch=64, rate=0.005, decay=0.5, unit_dropout=0.1)
 BEFORE, SIMULTANEOUS, AFTER = range(len(RELATIONS))
-# The first classifier knows its training patients too well, so stricter groups are added to stand for its doubts.
+# Groups formed at this stricter threshold give the second look more joins to learn from.
 _STRICTER = 0.9
 
 
@@ -84,12 +84,13 @@ def coreference_choices(rehearsals: Sequence[Rehearsal]) -> Choices | None:
     return _choices(parts, 2)
 
 
-def gathering_choices(
-    rehearsals: Sequence[Rehearsal], coreference: Maxent, settings: TimelineSettings
-) -> Choices | None:
+def gathering_choices(linked: Sequence[tuple[Rehearsal, Maxent]], settings: TimelineSettings) -> Choices | None:
+    """Each rehearsal comes with the coreference model that is to take the first look at it."""
     numbers, right, sizes = [], [], []
     # Only where every mention has its event is it known that a group joins no other.
-    for each in (each for each in rehearsals if each.gold.dated or len(each.gold.notes) > 1):
+    for each, coreference in linked:
+        if not each.gold.dated and len(each.gold.notes) == 1:
+            continue
         links, probabilities = link_mentions(each.mentions, coreference)
         for threshold in (settings.same_mention, _STRICTER):
             groups = traits.of_groups(each.mentions, group_rows(len(each.labels), links, probabilities, threshold))
@@ -132,7 +133,8 @@ def _ranked_pairs(each: Rehearsal, groups: traits.Traits) -> Iterator[tuple[int,
     for a, b in contemporary_pairs(groups).tolist():
         one, other = of_group[a], of_group[b]
         if one and other and (relation := _relation(one, other, told)) is not None:
-            yield a, b, relation
+            # Only a shared sentence can order two events by its words, and such pairs are few.
+            yield from [(a, b, relation)] * (3 if groups.places[a].wording is groups.places[b].wording else 1)
 
 
 def _linked_pairs(each: Rehearsal) -> Iterator[tuple[int, int, int]]:

@@ -37,8 +37,6 @@ class Schedule:
     feature_dropout: float = 0.0
     unit_dropout: float = 0.2
     min_count: int = 2
-    # Models fitted from different random starts, whose scores are averaged.
-    members: int = 1
     # Small data sets get more epochs, so that a hospital's first few patients are learned too.
     min_steps: int = 300
 
@@ -73,23 +71,7 @@ def _loss_gradient(scores: Floats, groups: Ints, right: NDArray[np.bool_]) -> Fl
 
 
 def fit(choices: Choices, schedule: Schedule, seed: int) -> Maxent:
-    members = [_fit_one(choices, schedule, np.random.default_rng([seed, n])) for n in range(schedule.members)]
-    outcomes = choices.right.shape[1]
-
-    def joined(parts: list[Floats]) -> Floats:
-        mean = np.mean([part[:, :outcomes] for part in parts], axis=0)
-        return np.hstack([mean, *(part[:, outcomes:] for part in parts)])
-
-    return Maxent(
-        members[0].index,
-        joined([member.named for member in members]),
-        joined([member.numeric for member in members]),
-        joined([member.bias for member in members]),
-        np.vstack([member.conjunctions / np.float32(len(members)) for member in members]),
-    )
-
-
-def _fit_one(choices: Choices, schedule: Schedule, random: np.random.Generator) -> Maxent:
+    random = np.random.default_rng(seed)
     count, outcomes = choices.right.shape
     index, named = _matrix(choices.names or [()] * count, schedule.min_count)
     numbers = np.zeros((count, 0), np.float32) if choices.numbers is None else choices.numbers

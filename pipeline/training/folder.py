@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import cast
 
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
@@ -19,6 +20,7 @@ from clinseq.pipeline.model_card import CARD_FILE, MODEL_FORMAT, ModelCard, Sour
 from clinseq.pipeline.models import SHIPPED_TAGGER, load_models, read_card, read_models
 from clinseq.pipeline.settings import Settings
 from clinseq.pipeline.store import make_folder
+from clinseq.pipeline.tempeval.tagger import System
 from clinseq.pipeline.tempeval.training import train_paper_tagger
 from clinseq.pipeline.training.plan import Training
 from clinseq.pipeline.vocabulary.terms import load_vocabulary
@@ -28,7 +30,7 @@ NEEDS = {
     "attributes": "mentions with their polarity, modality, experiencer or doc_time",
     "mention_dates": "events with dates",
     "coreference": "events with several mentions",
-    "gathering": "events with several mentions",
+    "gathering": "events that go by several names",
     "event_dates": "events with dates",
     "order": "ranked events, or links between mentions",
 }
@@ -85,7 +87,7 @@ def train_folder(
         models = training.run(patients) if wanted else {}
         trained = list(models)
         if len(wanted) < len(request.wanted) and (taught := [patient for patient in patients if patient.exhaustive]):
-            train_paper_tagger(request.tagger, taught, folder, request.seed)
+            train_paper_tagger(cast(System, request.tagger), taught, folder, request.seed)
             trained.append("tagger")
     if not trained:
         raise InputError(

@@ -77,7 +77,7 @@ class Training:
         self._fit_together(
             "gathering and order",
             gathering=(
-                lambda: events.gathering_choices(rehearsals, self._model("coreference"), timeline),
+                lambda: events.gathering_choices(self._first_looks(rehearsals), timeline),
                 events.GATHERING_SCHEDULE,
             ),
             order=(
@@ -85,6 +85,18 @@ class Training:
                 events.ORDER_SCHEDULE,
             ),
         )
+
+    def _first_looks(self, rehearsals: Sequence[events.Rehearsal]) -> list[tuple[events.Rehearsal, Maxent]]:
+        """Each rehearsal with a coreference model that has not seen its patient, where one can be had."""
+        side = {name: number % 2 for number, name in enumerate(dict.fromkeys(each.gold.id for each in rehearsals))}
+        halves = [[each for each in rehearsals if side[each.gold.id] == half] for half in (0, 1)]
+        retrained = "coreference" in self.trained
+        models = [
+            (self._fit(partial(events.coreference_choices, half), events.COREFERENCE_SCHEDULE) if retrained else None)
+            or self._model("coreference")
+            for half in halves
+        ]
+        return [(each, models[1 - side[each.gold.id]]) for each in rehearsals]
 
     def _model(self, name: str) -> Maxent:
         return cast(Maxent, self.trained.get(name) or getattr(self.fallback(), name))

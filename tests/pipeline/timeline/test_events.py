@@ -52,11 +52,16 @@ def test_copied_text_keeps_its_first_date(stages):
     assert (event.start.date, event.conflicts) == ("2021-03-10", ())
 
 
-def test_copies_do_not_outvote_independent_notes(stages):
+def test_copies_add_no_weight_to_a_date(stages):
     copied = "She tells me that she had an appendectomy in 2009 while living abroad."
-    texts = [copied] * 4 + ["Appendectomy in 2010.", "She underwent appendectomy in 2010."]
-    notes = [(f"n{month}", f"2021-0{month}-15", text) for month, text in enumerate(texts, 1)]
-    assert [event.start.date for event in about(stages(notes)[2], "appendectomy")] == ["2010"]
+    independent = [("n7", "2021-07-15", "Appendectomy in 2010."), ("n8", "2021-08-15", "Had an appendectomy in 2010.")]
+
+    def start(times):
+        notes = [(f"n{month}", f"2021-0{month}-15", copied) for month in range(1, times + 1)]
+        [event] = about(stages(notes + independent)[2], "appendectomy")
+        return event.start
+
+    assert start(5) == start(1)
 
 
 def test_drugs_started_together_share_a_rank(stages):

@@ -29,7 +29,7 @@ def write_patient(folder, illness, drug, operation):
         "@ clinic 2021-04-01\nDate of visit: {2021-04-01|@2021-04-01}\n\n"
         f"The {{{illness}|ill past}} has resolved. Stopped {{{drug}|rx past}} on {{2021-03-11|@2021-03-11}}. "
         f"Prior {{{operation}|op past}}. Mother had {{asthma|problem other past}}.\n"
-        "Repeat {x-ray|x2 now} was taken.\n"
+        "Repeat {x-ray|x2 now} was taken. The {film|x2 now} is better than the first {x-ray|x1 past}.\n"
     )
 
 
@@ -60,7 +60,7 @@ def test_the_card_names_every_model_its_data_and_its_scores(trained):
     assert card(trained)["models"].keys() == MODELS
     for model in card(trained)["models"].values():
         [source] = model["sources"]
-        assert (model["seed"], source["format"], source["patients"], source["mentions"]) == (3, "inline", 3, 33)
+        assert (model["seed"], source["format"], source["patients"], source["mentions"]) == (3, "inline", 3, 39)
     assert card(trained)["scores"]["timeline.event_recall"] == 1
     assert "timeline.event_recall" in (trained / "MODEL_CARD.md").read_text()
 
