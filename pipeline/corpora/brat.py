@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from clinseq.pipeline.corpora.chains import joined, with_events
+from clinseq.pipeline.corpora.chains import with_events
 from clinseq.pipeline.corpora.labels import GoldLink, GoldMention, GoldNote, GoldPatient, GoldTime, Status
 from clinseq.pipeline.errors import InputError
 from clinseq.pipeline.jsonl import read_text
@@ -66,41 +66,6 @@ def read_brat(path: Path) -> GoldPatient:
         links += (GoldLink(a, b, "simultaneous") for a, b in pairwise(members))
     links = [link for link in dict.fromkeys(links) if link.first != link.second]
     return GoldPatient(path.stem, [GoldNote(note, document.text)], mentions, events, times, links)
-
-
-def implied_links(path: Path) -> list[GoldLink]:
-    """Every order between `read_brat(path)`'s mentions that follows through OVERLAP groups, dates and other marks.
-
-    Pairs that the file orders both ways get no link. The result is quadratic in the mentions.
-    """
-    document = _parse(path)
-    _, places = _mention_marks(document)
-    groups = joined([*document.relations.get("overlap", []), *([name] for name in document.marks)])
-    members: dict[str, set[int]] = {}
-    for name, place in places.items():
-        members.setdefault(groups[name], set()).add(place)
-    following: dict[str, set[str]] = {}
-    for first, second in _befores(document):
-        following.setdefault(groups[first], set()).add(groups[second])
-    before = {
-        pair
-        for group, own in members.items()
-        for later in _reachable(group, following) - {group}
-        for pair in product(own, members.get(later, ()))
-    }
-    together = {pair for own in members.values() for pair in combinations(sorted(own), 2)}
-    return [GoldLink(a, b, "before") for a, b in sorted(before) if (b, a) not in before] + [
-        GoldLink(a, b, "simultaneous") for a, b in sorted(together) if not {(a, b), (b, a)} & before
-    ]
-
-
-def _reachable(start: str, following: dict[str, set[str]]) -> set[str]:
-    seen, waiting = {start}, [start]
-    while waiting:
-        new = following.get(waiting.pop(), set()) - seen
-        seen |= new
-        waiting += new
-    return seen
 
 
 def _befores(document: _Document) -> Iterator[tuple[str, str]]:

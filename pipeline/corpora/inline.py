@@ -163,7 +163,8 @@ def _mention(note: str, start: int, end: int, labels: list[str], events: dict[st
     if unknown := [flag for flag in flags if flag not in _DOC_TIMES and flag not in _STATUSES]:
         raise _BrokenLabelError(f"{len(unknown)} unknown label(s); known: {', '.join([*_DOC_TIMES, *_STATUSES])}")
     doc_times = [_DOC_TIMES[flag] for flag in flags if flag in _DOC_TIMES]
-    status: Status = next((status for flag, status in _STATUSES.items() if flag in flags), None) or "fact"
+    statuses = [status for flag, status in _STATUSES.items() if flag in flags]
+    status: Status = statuses[0] if statuses else "fact"
     if head in events:
         if status not in ("fact", "hedged") or len(doc_times) != 1 or doc_times == ["after"]:
             raise _BrokenLabelError(f"a mention of {head} takes one of past, ongoing, now, and at most hedged besides")

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from msgspec import Struct
-
 from clinseq.pipeline.records import Span
 from clinseq.pipeline.text.words import Wording
 
@@ -17,11 +15,6 @@ class Tagged(NamedTuple):
     first: int
     last: int
     label: str
-
-
-class TaggedSentence(Struct, frozen=True):
-    wording: Wording
-    spans: list[Tagged]
 
 
 class Tagger(Protocol):

@@ -1,6 +1,6 @@
 import pytest
 
-from clinseq.pipeline.corpora.brat import implied_links, read_brat
+from clinseq.pipeline.corpora.brat import read_brat
 from clinseq.pipeline.corpora.labels import GoldLink, GoldMention, GoldTime
 from clinseq.pipeline.errors import InputError
 
@@ -46,16 +46,6 @@ def test_maccrobat(tmp_path, line_end):
     ]
     assert patient.times == [GoldTime("case.txt", 9, 14, "DATE"), GoldTime("case.txt", 44, 49, "DATE")]
     assert patient.links == [GoldLink(2, 3, "before"), GoldLink(0, 1, "simultaneous")]
-
-
-def test_order_follows_through_groups_and_dates(tmp_path):
-    before = [GoldLink(*pair, "before") for pair in [(0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]]
-    assert implied_links(written(tmp_path)) == [*before, GoldLink(0, 1, "simultaneous")]
-
-
-def test_a_circle_of_orders_implies_nothing(tmp_path):
-    path = written(tmp_path, MARKS + "R5\tBEFORE Arg1:T7 Arg2:E1\n")
-    assert implied_links(path) == [GoldLink(0, 1, "simultaneous")]
 
 
 def test_our_own_types_and_attributes(tmp_path):

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clinseq.pipeline.corpora.brat import implied_links
 from clinseq.pipeline.corpora.corpus import read_corpus
 from clinseq.pipeline.errors import InputError
 
@@ -50,7 +49,7 @@ def test_damage(kind, edits):
             assert edits
             assert folder in str(error)
             return
-        links = patient.links + (implied_links(Path(folder) / "a.ann") if kind == "brat" else [])
+        links = patient.links
     texts = {note.id: note.text for note in patient.notes}
     assert all(0 <= mark.start < mark.end <= len(texts[mark.note]) for mark in [*patient.mentions, *patient.times])
     assert {mention.event for mention in patient.mentions} <= {None, *(event.id for event in patient.events)}
