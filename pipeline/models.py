@@ -60,7 +60,7 @@ def read_models(folder: Path, settings: MentionSettings) -> Models:
         return (folder if name in trained else SHIPPED) / f"{name}.npz"
 
     vocabulary = load_vocabulary(tuple(map(Path, settings.term_tables)))
-    if "tagger" in trained and trained["tagger"].method not in (SHIPPED_TAGGER, ""):
+    if "tagger" in trained and trained["tagger"].method != SHIPPED_TAGGER:
         from clinseq.pipeline.tempeval.tagger import load_paper_tagger
 
         tagger: Tagger | None = load_paper_tagger(folder)

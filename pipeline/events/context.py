@@ -18,7 +18,7 @@ MENTION, TIME, NUMBER = "<m>", "<t>", "9"
 _LIST_GLUE = frozenset({MENTION, ",", "and", "or", "/", "nor", "&", "+"})
 _REACH = (0, 1, 2, 3, 3, 5, 5, 5, 8, 8, 8, 8, 8)
 _WINDOW = 8
-_TURNS = frozenset({"but", "however", "although", "though", "except", "whereas", ";"})
+_TURNS = frozenset({"but", "however", "although", "though", "except", "whereas", "despite", ";"})
 _FINITE_VERBS = ("VBD", "VBZ", "VBP")
 _GOVERNING = {
     "<": {
@@ -33,7 +33,7 @@ _GOVERNING = {
         "report",
         "allergy",
     },
-    ">": {"denied", "no_denial", "refusal", "doubt", "condition", "intention"},
+    ">": {"denied", "no_denial", "refusal", "doubt", "condition", "intention", "relative", "allergy"},
 }
 # Cues of these kinds are too common to say anything beyond the next few words.
 _LOCAL_KINDS = frozenset({"definite", "indefinite", "meanwhile", "turn", "following"})
