@@ -16,7 +16,7 @@ def question_lines(question: Question) -> Iterator[str]:
     parts = [f"{question.subject}, or a kind of it"]
     if window := question.window:
         days = {FIRST_DAY: "by", window.last: "on"}.get(window.first, f"from {window.first} to")
-        parts.append(f"{'going on' if question.active else 'starting'} {days} {window.last}")
+        parts.append(f"{'active' if question.active else 'starting'} {days} {window.last}")
     parts += (f"{relation} {other}" for relation, other in question.relations.items())
     parts += [f"at least {question.at_least} times"] * (question.at_least > 1)
     yield inert(f"Asking for {', '.join(parts)}.")

@@ -87,3 +87,8 @@ def test_no_model_is_loaded(out):
     code = "import sys, clinseq; clinseq.query(sys.argv[1], 'MI');"
     code += "print({'nltk', 'pynini', 'pandas', 'scipy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code, out], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_question_about_one_day_is_read_back(out):
+    asked = run(out, "MI", "--as-of", "2022-02-21", "--active").stderr.splitlines()[0]
+    assert asked == "Asking for myocardial infarction, or a kind of it, active on 2022-02-21."
