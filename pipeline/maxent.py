@@ -6,6 +6,7 @@ these, to rectified units that stand for conjunctions of features; a second matr
 
 import io
 import zipfile
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
@@ -57,7 +58,7 @@ def load_arrays(path: Path, keys: Sequence[str]) -> tuple[dict[str, int], list[F
             names = stored["names"].tobytes().decode().split("\n")
             index = {name: row for row, name in enumerate(names, 1) if name}
             return index, [stored[key].astype(np.float32) for key in keys]
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
         raise InputError(f"{path}: not a clinseq model, or a damaged one") from None
 
 

@@ -129,7 +129,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 def finished_extract(folder: Path, manifest: Manifest) -> Stage:
     if manifest.extract is None:
-        raise InputError(f"{folder}: extraction failed or was cut short; run `clinseq run` or `clinseq extract` again")
+        raise InputError(f"{folder}: extraction failed or was cut short; see {FAILURES}, and run `clinseq run` again")
     return manifest.extract
 
 

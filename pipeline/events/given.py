@@ -1,6 +1,8 @@
 """Mentions that another tool, or gold, supplies in place of the tagger's."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import TypeVar
 
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict, replace
@@ -14,11 +16,15 @@ from clinseq.pipeline.records import (
     Mention,
     Modality,
     Offset,
+    Point,
     Polarity,
     Side,
     When,
 )
 from clinseq.pipeline.text.words import Wording
+from clinseq.pipeline.times.calendar import day_bounds
+
+AnyPoint = TypeVar("AnyPoint", bound=Point)
 
 
 class GivenSpan(Struct, frozen=True):
@@ -56,14 +62,36 @@ def checked(spans: Sequence[GivenSpan], sentences: Mapping[str, Sequence[Wording
             raise InputError(
                 f"{where}: its text is not what stands there; offsets count characters, line ends included"
             )
+        if span.when is not UNSET and not all(map(_exists, (span.when.start, span.when.stop, *span.when.other_starts))):
+            raise InputError(f"{where}: its `when` has a day that does not exist, or bounds in the wrong order")
     place = {note: number for number, note in enumerate(sentences)}
     distinct = {(place[span.note], span.start, span.end): span for span in spans}
     return [distinct[key] for key in sorted(distinct)]
 
 
+def _bounded(point: AnyPoint) -> AnyPoint:
+    """Ordering and queries go by bounds, so a date that is given without them gets its own."""
+    if point.date is None:
+        return point
+    first, last = day_bounds(point.date)
+    return replace(point, earliest=point.earliest or first, latest=point.latest or last)
+
+
+def _exists(point: Point) -> bool:
+    try:
+        point = _bounded(point)
+        for day in filter(None, (point.earliest, point.latest, *(day_bounds(point.date) if point.date else ()))):
+            date.fromisoformat(day)
+    except ValueError:
+        return False
+    return not (point.earliest and point.latest and point.earliest > point.latest)
+
+
 def overrule(mention: Mention, span: GivenSpan) -> Mention:
     """The given fields replace ours, and a given attribute decides whether the mention is left off."""
     given = {name: value for name, value in asdict(span).items() if value is not UNSET and name != "patient"}
+    if (when := span.when) is not UNSET:
+        given["when"] = When(_bounded(when.start), _bounded(when.stop), tuple(map(_bounded, when.other_starts)))
     if span.excluded is None:
         doc_time = "overlap" if mention.doc_time == "after" else mention.doc_time
         modality = "hedged" if mention.modality == "hedged" else "actual"

@@ -112,7 +112,8 @@ def make_chart(
     left_out = sorted([*empty, *(item for item in found if isinstance(item, LeftOut))], key=lambda item: item.name)
     failures = [Failure(patient=patient, note=note.note, message=f"{note.where}: {note.reason}") for note in unread]
     if not notes:
-        failures.append(Failure(patient=patient, message=f"{where}: no note of {patient} can be read"))
+        problem = f"every note of {patient} is empty" if empty and not unread else f"no note of {patient} can be read"
+        failures.append(Failure(patient=patient, message=f"{where}: {problem}"))
     all_warnings = (
         *(f"{note.note}: missing from the timeline: {note.reason}" for note in unread),
         *(f"{item.name}: left out: {item.reason}" for item in empty),

@@ -54,9 +54,8 @@ class EventDater:
         votes = [votes_of(group) for group in witnesses]
         likeliest = [max(next(iter(each.values())).values(), key=confidence) if each else None for each in votes]
         told = sorted(
-            (mention.note, mention.start, number, mention)
-            for number, group in enumerate(witnesses)
-            for mention in group
+            ((m.note, m.start, number, m) for number, group in enumerate(witnesses) for m in group),
+            key=lambda row: row[:3],
         )
         hints: list[list[Hint]] = [[] for _ in groups]
         for (note, _, a, left), (other_note, _, b, right) in pairwise(told):

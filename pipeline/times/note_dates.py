@@ -36,6 +36,8 @@ _LAST_RESORTS = ("discharged", "collected", "received", "admitted")
 _ON_WARD = ("hp", "operative", "progress", "discharge")
 _DAYS_TO_TYPE = 21
 _LONG_STAY = 120
+# Wide enough for the shifted years of de-identified records, but not for placeholders such as 9999-12-31.
+_EARLIEST_BIRTH, _LATEST_BIRTH = "1800-01-01", "2299-12-31"
 _ORDER_OF_DAY: tuple[NoteKind, ...] = (
     "ed", "clinic", "hp", "radiology", "consult", "operative", "progress", "nursing", "pathology", "other", "letter",
     "discharge",
@@ -102,6 +104,9 @@ def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
             warnings.append(f"{note.id}: no date found in its header or name; give one with --note-dates")
     birth_date = patient.birth_date or next((day for day, _ in Counter(births.values()).most_common(1)), None)
     warnings += _strangers(births, "birth date", birth_date)
+    if birth_date and not _EARLIEST_BIRTH <= birth_date <= (sure_days[-1].isoformat() if sure_days else _LATEST_BIRTH):
+        warnings.append("the birth date is not used: it is a placeholder, or lies after the last note")
+        birth_date = None
     warnings += _other_record_numbers(sources)
     dated.sort(key=lambda note: (note.date is None, note.date or "", _ORDER_OF_DAY.index(note.kind) * bool(note.date)))
     return DatedNotes(dated, birth_date, order, tuple(warnings), roles, own_orders, entries)
