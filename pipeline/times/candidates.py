@@ -89,7 +89,9 @@ class Candidates:
         inside = [entry for entry in near if entry.sentence_number == context.sentence_number]
         dates = [entry for entry in near if entry.time.type == "DATE"]
         earlier = [entry for entry in dates if entry.sentence_number < context.sentence_number]
-        later = [entry for entry in dates if entry.sentence_number == context.sentence_number + 1]
+        # A sentence with a time of its own, even one that could not be resolved, does not borrow the next one's.
+        borrows = TIME not in context.masked
+        later = [entry for entry in dates if borrows and entry.sentence_number == context.sentence_number + 1]
         rivals = f"rivals={min(len(inside), 2)}"
         offered = [
             Candidate(point, [*features, f"{features[0]},{rivals}", f"{features[0]},{context.found.type}"])
