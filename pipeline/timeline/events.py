@@ -1,7 +1,6 @@
 """From the aligner's merges and ranks to the events that a reviewer reads."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
