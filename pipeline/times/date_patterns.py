@@ -40,6 +40,8 @@ from clinseq.pipeline.times.words import (
     any_of,
 )
 
+# De-identification moves dates as far as the 2200s. Only between separators can such a year not be a clock time.
+SHIFTED_YEAR = r"(?:19|2[0-2])\d\d"
 YEAR = rf"(?P<year>{CENTURY}|'\d\d|{SPOKEN_YEAR})(?![\d:]\d)"
 _DAY = rf"(?P<day>{ORDINAL}|\d\d?)"
 # Only an abbreviation takes a full stop.
@@ -58,7 +60,7 @@ WHOLE_DATES = (
         "iso_date",
         "2021-03-14",
         [INTEGER, SLASHED, DOTTED, *WEEKDAYS],
-        rf"{_NAMED_DAY}(?P<year>{CENTURY})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+        rf"{_NAMED_DAY}(?P<year>{SHIFTED_YEAR})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
         read_date,
     ),
     Pattern(
@@ -79,7 +81,7 @@ WHOLE_DATES = (
         "numeric_date",
         "3/14/21",
         [INTEGER, SLASHED, DOTTED, *WEEKDAYS],
-        rf"{_NAMED_DAY}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>{CENTURY}|\d\d){_END}",
+        rf"{_NAMED_DAY}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>{SHIFTED_YEAR}|\d\d){_END}",
         read_numeric_date,
     ),
     Pattern(

@@ -124,3 +124,8 @@ def test_notes_of_two_people_are_warned_of_without_quoting():
         "2.txt: the record number",
     ]
     assert not any("1971" in warning or "8882" in warning for warning in warnings)
+
+
+def test_dates_that_de_identification_moved_ahead_are_read():
+    [note] = dated("Admission Date: [**2150-3-4**]  Discharge Date: [**2150-3-9**]\n\nDoing well.").notes
+    assert (note.admitted, note.date) == ("2150-03-04", "2150-03-09")
