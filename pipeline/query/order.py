@@ -1,11 +1,15 @@
 """Whether two events are certainly two, and whether one certainly came first."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Literal
 
 from clinseq.pipeline.query.findings import SURE_DATE, Finding, has_weak_date
 from clinseq.pipeline.query.windows import days_of
 from clinseq.pipeline.records import Event
+
+_FIRM_DATE = 0.7
+_FAR_APART_DAYS = 60
 
 
 def count_distinct(findings: Sequence[Finding], enough: int, lasting: bool) -> int:
@@ -27,6 +31,8 @@ def _may_be_one(a: Event, b: Event) -> bool:
 def _are_two(first: Finding, second: Finding, lasting: bool) -> bool:
     """The timeline's keeping them apart is not enough: a stay in intensive care is part of its admission."""
     a, b = first.event, second.event
+    if not lasting and _surely_far_apart(first, second):
+        return True
     if _may_be_one(a, b):
         return False
     are_kin = a.concept in (b.concept, *b.broader) or b.concept in a.broader
@@ -35,6 +41,17 @@ def _are_two(first: Finding, second: Finding, lasting: bool) -> bool:
     if lasting and are_kin:
         return False
     return _last_day(first) < second.start.first or _last_day(second) < first.start.first
+
+
+def _surely_far_apart(first: Finding, second: Finding) -> bool:
+    """Two days that the notes give firmly outweigh a likeness of names, and an end that is only inferred."""
+    early, late = sorted((first, second), key=lambda finding: finding.start.first)
+    starts = early.event.start, late.event.start
+    if any(not start.date or start.confidence is None or start.confidence < _FIRM_DATE for start in starts):
+        return False
+    stop = early.event.stop
+    last = max(early.start.last, days_of(stop).last if stop.date else "")
+    return (date.fromisoformat(late.start.first) - date.fromisoformat(last)).days > _FAR_APART_DAYS
 
 
 def _last_day(finding: Finding) -> str:

@@ -152,6 +152,14 @@ def test_counting(patient, ask):
     assert [ask("admission", at_least=count, **HALF_YEAR) for count in (2, 3)] == ["yes", "no"]
 
 
+@pytest.mark.parametrize(("confidence", "expected"), [(0.9, "yes"), (0.6, "possible")])
+def test_firm_dates_far_apart_outweigh_a_likeness(patient, ask, confidence, expected):
+    spring, autumn = (Point(day, day, day, "stated", confidence=confidence) for day in ("2021-03-01", "2021-10-01"))
+    patient.event("[Admitted].", spring, possibly_same=(PossiblySame("e2", 0.3),))
+    patient.event("[Admitted].", autumn)
+    assert ask("admission", at_least=2) == expected
+
+
 def test_events_that_may_be_one_count_once(patient, ask):
     patient.event("[Admitted].", "2021-09-01", possibly_same=(PossiblySame("e2", 0.3),))
     patient.event("[Admitted].", "2021-10-01")
