@@ -39,7 +39,7 @@ def patients(cohort):
     [
         ("notes.csv", CSV),
         ("notes.csv", CSV.replace("7,1,", "7.0,1.0,")),
-        ("notes.csv.gz", gzip.compress(CSV.encode())),
+        ("notes.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
         (
             "NOTES.CSV",
             '\ufeffNotes\r\n\r\nMRN;Note ID;Date;Text;\r\n;;;\r\n7;1;2021-03-04;"Pain, ""sharp"".\nCafé.";\r\n',
@@ -100,7 +100,7 @@ def test_leading_spaces_count_in_offsets(table):
         ("notes.csv", "patient,text,Text\n1,a,b\n", "two columns are named text"),
         ("notes.csv", 'patient,text\n1,"Cough.\n2,"Rash."\n', "line 2: a quote is not closed"),
         ("notes.csv", CSV.encode("utf-16"), "not utf-8 text; name its encoding with --encoding"),
-        ("notes.csv.gz", gzip.compress(CSV.encode())[:-9], "not a whole gzip file"),
+        ("notes.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-9], "not a whole gzip file"),
         ("notes.xlsx", CSV, "not a whole Excel file"),
         ("notes.parquet", CSV, "not a whole Parquet file"),
         ("notes.xls", CSV, "save it as .xlsx"),
