@@ -33,7 +33,12 @@ from clinseq.pipeline.timeline.bindings import NO_BINDINGS
 from clinseq.pipeline.timeline.problem import to_problem
 
 SETTINGS = load_settings()
-_GRID = {"join_bias": (0.0, 1.0, 3.0), "match": (2.0, 8.0, 20.0), "gap": (0.05, 0.2, 1.0), "date_lean": (0.2, 0.6)}
+_GRID: dict[str, Sequence[float]] = {
+    "join_bias": (0.0, 1.0, 3.0),
+    "match": (2.0, 8.0, 20.0),
+    "gap": (0.05, 0.2, 1.0),
+    "date_lean": (0.2, 0.6),
+}
 TRIALS: dict[str, dict[str, Sequence[float]]] = {
     "evidence": {
         "note_order": (0.1, 0.5, 1.0),

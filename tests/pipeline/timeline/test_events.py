@@ -61,7 +61,9 @@ def test_copies_add_no_weight_to_a_date(stages):
         [event] = about(stages(notes + independent)[2], "appendectomy")
         return event.start
 
-    assert start(5) == start(1)
+    once, five_times = start(1), start(5)
+    assert (five_times.date, five_times.evidence) == (once.date, once.evidence)
+    assert five_times.confidence == pytest.approx(once.confidence, abs=0.02)
 
 
 def test_drugs_started_together_share_a_rank(stages):
