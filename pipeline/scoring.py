@@ -32,7 +32,8 @@ def score(extraction: Extraction, models: Models, settings: Settings, bindings: 
         return Scored([], [])
     sentences = wordings(extraction.notes, extraction.sentences)
     singly = traits.of_mentions(extraction.notes, sentences, mentions, models.vocabulary)
-    coreference = resolve(singly, models.coreference, models.gathering, settings.timeline, *bindings.rows(mentions))
+    row = {mention.id: number for number, mention in enumerate(mentions)}
+    coreference = resolve(singly, models.coreference, models.gathering, settings.timeline, *bindings.rows(row))
     groups = traits.of_groups(singly, coreference.groups)
     dater = EventDater(extraction, bindings.starts, bindings.stops)
     dated = dater.date(groups.mentions, models.event_dates, settings.timeline.date_confidence)

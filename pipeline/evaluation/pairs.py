@@ -9,6 +9,7 @@ from clinseq.pipeline.corpora.labels import GoldEvent, GoldPatient
 from clinseq.pipeline.corpora.matching import best_overlaps
 from clinseq.pipeline.evaluation.tally import Figures, Tally
 from clinseq.pipeline.records import Item, Mention, NoteSequence, Pair
+from clinseq.pipeline.times.days import wholly_before
 
 _CALIBRATION_BINS = 10
 
@@ -84,8 +85,10 @@ def _score_across_notes(a: _Known, b: _Known, pair: Pair | None, tally: Tally) -
     given = None
     if pair and (order := pair.order.get("start-start")):
         given = max((order.before, -1), (order.simultaneous, 0), (order.after, 1))[1]
-    elif (first.latest or "9") < (second.earliest or "") or (second.latest or "9") < (first.earliest or ""):
-        given = -1 if (first.latest or "9") < (second.earliest or "") else 1
+    elif wholly_before(first, second):
+        given = -1
+    elif wholly_before(second, first):
+        given = 1
     tally.add(related=1, relation_given=given is not None, relation_right=given == _sign(a.event.rank - b.event.rank))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from clinseq.pipeline.records import Conflict, Mention, Note, Point, Side, Stop
-from clinseq.pipeline.times.days import confidence
+from clinseq.pipeline.times.days import confidence, wholly_before
 
 # A date that clinseq itself doubts is no disagreement between notes.
 _SURE = 0.8
@@ -25,7 +25,7 @@ def date_conflict(mentions: Sequence[Mention], start: Point) -> Iterator[Conflic
 
 
 def _disjoint(a: Point, b: Point) -> bool:
-    return (a.latest or "9") < (b.earliest or "") or (b.latest or "9") < (a.earliest or "")
+    return wholly_before(a, b) or wholly_before(b, a)
 
 
 def side_conflict(mentions: Sequence[Mention]) -> Iterator[Conflict]:

@@ -57,11 +57,7 @@ def to_problem(scored: Scored, bindings: Bindings) -> Problem:
         for edges, relation in pair.order.items()
     ]
     corefer, order = np.array(alike).reshape(-1, 3), np.array(ordered).reshape(-1, 5)
-    row_of_mention = {mention: row for row, item in enumerate(items) for mention in item.mentions}
-    together, apart = (
-        [(row_of_mention[a], row_of_mention[b]) for a, b in links if a in row_of_mention and b in row_of_mention]
-        for links in (bindings.together, bindings.apart)
-    )
+    together, apart = bindings.rows({mention: row for row, item in enumerate(items) for mention in item.mentions})
     try:
         days = np.stack([bounds(item.start for item in items), bounds(item.stop for item in items)], axis=1)
         return Problem(

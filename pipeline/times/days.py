@@ -29,6 +29,11 @@ def bounds(points: Iterable[Point]) -> Days:
     return np.array(rows, np.float64).reshape(-1, 2)
 
 
+def wholly_before(a: Point, b: Point) -> bool:
+    """Whether the bounds put all of a before all of b."""
+    return a.latest is not None and b.earliest is not None and a.latest < b.earliest
+
+
 def confidence(point: Point) -> float:
     """A date from another tool, which says nothing of doubt, is believed."""
     return 1.0 if point.confidence is None else point.confidence
