@@ -3,7 +3,9 @@
 from clinseq.pipeline.times.length_patterns import AMOUNT_OPENERS
 from clinseq.pipeline.times.meanings import Age
 from clinseq.pipeline.times.scanner import Match, Pattern, after, before, word_before
-from clinseq.pipeline.times.words import DECADES, GAP, LIFE_STAGES, PARTS_OF_DECADE, WHOLE, any_of, number
+from clinseq.pipeline.times.words import DECADES, GAP, LIFE_STAGES, PARTS_OF_DECADE, WHOLE, any_of, number, word_list
+
+_SURGICAL = (*word_list("surgical"), "appy", "chole", "out", "removed")
 
 
 def _age(found: Match) -> Age | None:
@@ -11,6 +13,8 @@ def _age(found: Match) -> Age | None:
     narrated = word_before(found) in ("to", "at", "since", "from", "around", "until", "by", "about", "before", "after")
     if found[0].startswith("aged") and word_before(found) not in ("man", "woman", "male", "female", "lady", "is", ""):
         narrated = not before(found, 2).startswith(",")
+    if found[0].startswith("age ") and word_before(found).endswith(_SURGICAL):
+        narrated = True
     years = int(number(found["count"]))
     return Age(years, years) if narrated and years < 110 and not after(found).startswith((" mo", " w", " d")) else None
 
@@ -39,8 +43,8 @@ AGES = (
     Pattern(
         "when_aged",
         "when she was 12",
-        ["when"],
-        rf"when (?:s?he|i) was (?P<count>{WHOLE})(?: years old|(?=[,.;)]| and| s?he|\Z))",
+        ["when", "since"],
+        rf"(?:when|since) (?:s?he was|i was|you were) (?P<count>{WHOLE})(?: years old|(?=[,.;)]| and| s?he|\Z))",
         lambda found: Age(int(number(found["count"])), int(number(found["count"]))),
     ),
     Pattern(

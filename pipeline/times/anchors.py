@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from clinseq.pipeline.records import Note, Sentence, Span
 from clinseq.pipeline.times.meanings import Offset, Phrase
+from clinseq.pipeline.times.words import any_of, word_list
 
 _INPATIENT = ("progress", "consult", "nursing", "operative", "discharge", "radiology")
 # A stay that no note has spoken of for this long is taken to be over.
@@ -26,6 +27,7 @@ _DAY_COUNTS = {
     "transplant_day": "operation",
 }
 _TELLS_ANOTHER_DAY = re.compile(r"\b(?:on|by|until|since|from|through|for|[a-z]{2,}ed|out|off)[ (]+\Z")
+_SURGERY = re.compile(rf"{any_of(word_list('surgical'))}\b", re.IGNORECASE)
 _PRESENT_AGE = re.compile(
     r"(?<![\d.])(?<!h[ei][rs] )(\d\d?)[ -]?(?i:years?[ -]old|y/?o\b|y\.o\.)(?! (?:son|daughter|child|grand))"
     r"|(?<!\S)(\d\d)[MF]\b(?! (?:cath|[Ff]oley|sheath))|\bAge:? (\d\d?)\b(?! ?(?:mo|w|d))"
@@ -35,7 +37,8 @@ _PRESENT_AGE = re.compile(
 class Anchors(Struct, frozen=True):
     """`recorded` are the latest operations that an operative note, a header or a daily count vouches for.
 
-    `story_day` is the day that "yesterday" counts from, where that is not the note's.
+    `story_day` is the day that "yesterday" counts from, where that is not the note's. `minor`: the operation is only
+    some procedure, and gives way to real surgery.
     """
 
     today: date | None = None
@@ -44,6 +47,7 @@ class Anchors(Struct, frozen=True):
     operation: date | None = None
     recorded: tuple[date, ...] = ()
     story_day: date | None = None
+    minor: bool = False
 
 
 def day(iso: str | None) -> date | None:
@@ -73,7 +77,25 @@ def anchors_of(note: Note, phrases: Sequence[Phrase], earlier: Anchors) -> Ancho
     recorded = earlier.recorded
     if operation and operation not in recorded:
         recorded = (*recorded, operation)[-_REMEMBERED_OPERATIONS:]
-    return Anchors(today, admission, discharge, operation or earlier.operation, recorded)
+    if operation is None and note.kind == "discharge" and admission:
+        # A summary tells the stay from its beginning.
+        operation = min((each for each in recorded if each >= admission), default=None)
+    minor = operation is None and earlier.minor
+    return Anchors(today, admission, discharge, operation or earlier.operation, recorded, minor=minor)
+
+
+def left_behind(opening: Anchors, closing: Anchors) -> Anchors:
+    """What a note hands on. Its history may name an older operation, but later notes count from the newest."""
+    went_back = opening.operation and closing.operation and closing.operation < opening.operation
+    return opening if went_back and opening.operation in opening.recorded else replace(closing, today=opening.today)
+
+
+def operation_before(anchors: Anchors, days: float) -> date | None:
+    """The operation whose day of this number is over. One told in the past tense cannot count from today's."""
+    if anchors.operation is None or anchors.today is None or (anchors.today - anchors.operation).days >= days:
+        return anchors.operation
+    today = anchors.today
+    return max((each for each in anchors.recorded if (today - each).days >= days), default=anchors.operation)
 
 
 def _counted_back(note: Note, phrases: Sequence[Phrase], today: date) -> dict[str, date]:
@@ -87,20 +109,21 @@ def _counted_back(note: Note, phrases: Sequence[Phrase], today: date) -> dict[st
     return days
 
 
-def with_operation(anchors: Anchors, phrase: Phrase, value: str | None) -> Anchors:
+def with_operation(anchors: Anchors, phrase: Phrase, value: str | None, sentence: str) -> Anchors:
     """The anchors after a sentence that names a procedure and this date."""
     found = day(value) if value and len(value) == len("2021-03-14") else None
     counts_from = phrase.meaning.anchor if isinstance(phrase.meaning, Offset) else None
     if found is None or counts_from in ("operation", "discharge") or (anchors.today and found > anchors.today):
         return anchors
     known, admission = anchors.operation, anchors.admission
-    if known is None or found in anchors.recorded:
+    minor = found not in anchors.recorded and not _SURGERY.search(sentence)
+    if known is None or found in anchors.recorded or (anchors.minor and not minor and found >= known):
         is_new = True
     elif admission and (known >= admission) != (found >= admission):
         is_new = found >= admission
     else:
         is_new = counts_from != "note" and abs(found - known) > _COURSE
-    return replace(anchors, operation=found) if is_new else anchors
+    return replace(anchors, operation=found, minor=minor) if is_new else anchors
 
 
 def birth_by_age(note: Note) -> tuple[date, date] | None:

@@ -58,7 +58,7 @@ def shift(anchor: Point, duration: str, sign: int) -> Point | None:
     return move(anchor, Length(total, total, unit), sign)
 
 
-def move(anchor: Point, length: Length, sign: int) -> Point | None:
+def move(anchor: Point, length: Length, sign: int, exact: bool = False) -> Point | None:
     """The date is that of the middle, as precise as unit and anchor allow. The bounds may reach beyond it."""
     own_earliest, own_latest = day_bounds(anchor.date) if anchor.date else (None, None)
     earliest, latest = anchor.earliest or own_earliest, anchor.latest or own_latest
@@ -66,7 +66,7 @@ def move(anchor: Point, length: Length, sign: int) -> Point | None:
         return None
     first, last = date.fromisoformat(earliest), date.fromisoformat(latest)
     low, high = sorted((sign * length.least, sign * length.most))
-    slack = timedelta(_SLACK_DAYS.get(length.unit, 0))
+    slack = timedelta(0 if exact else _SLACK_DAYS.get(length.unit, 0))
     try:
         middle = _add(first + (last - first) / 2, (low + high) / 2, length.unit)
         if length.unit in "HNS":
@@ -78,7 +78,7 @@ def move(anchor: Point, length: Length, sign: int) -> Point | None:
         return None
     if length.vague or anchor.date is None:
         return between(first, last)
-    precision = min(_PRECISION[length.unit], len(anchor.date))
+    precision = min(_DAY if exact else _PRECISION[length.unit], len(anchor.date))
     if low != high and length.unit == "D":
         precision = min(precision, _MONTH)
     return Point(middle.isoformat()[:precision], first.isoformat(), last.isoformat(), "computed")

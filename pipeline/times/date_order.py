@@ -106,7 +106,9 @@ def _is_coherent(note: Dates, order: DateOrder) -> bool:
     for first, second in (("admitted", "discharged"), ("collected", "reported")):
         if first in days and second in days and not 0 <= (days[second] - days[first]).days < 28:
             return False
-    today = next((days[name] for name in ("discharged", "reported", "visit", "note", "bare") if name in days), None)
+    today = next(
+        (days[name] for name in ("discharged", "reported", "visit", "note", "bare", "lesser") if name in days), None
+    )
     for phrase in note.phrases if today else ():
         told = whole_day(cast(CalendarDate, phrase.meaning), order, today)
         clause = re.split(r"[.\n]", note.text[max(phrase.start - 60, 0) : phrase.start])[-1]

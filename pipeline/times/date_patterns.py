@@ -5,6 +5,7 @@ from clinseq.pipeline.times.date_readers import (
     BEFORE_NO_YEAR,
     CENTURY,
     TO,
+    is_list_number,
     read_capital_month,
     read_date,
     read_decade,
@@ -12,6 +13,7 @@ from clinseq.pipeline.times.date_readers import (
     read_month_alone,
     read_month_and_day,
     read_month_and_short_year,
+    read_month_day,
     read_numeric,
     read_numeric_date,
     read_range_end,
@@ -52,6 +54,7 @@ WHICH = r"(?P<which>this past|this coming|last|next|this)"
 WHICH_WORDS = ["this", "last", "next"]
 PART = r"(?P<part>early|mid|late|end of|beginning of|start of|middle of)[ -]"
 PART_WORDS = ["early", "mid", "late", "end", "beginning", "start", "middle"]
+_OF_YEAR = rf"(?: of)?{GAP}(?P<part>(?:last|this|next) year)"
 _DAY_WORDS = [INTEGER, *ORDINALS, "twenty", "thirty"]
 _NO_QUANTITY = rf"(?![.:/]?\d| ?(?:{any_of([*UNITS, 'mg', 'mcg', 'ml', 'units', 'am', 'pm', 'times'])}\b(?!/)|%))"
 
@@ -95,8 +98,8 @@ WHOLE_DATES = (
         "day_month_year",
         "14th of March 2021",
         [*_DAY_WORDS, *WEEKDAYS],
-        rf"{_NAMED_DAY}{_DAY}\.?(?: day)?(?: of)?{GAP}{MONTH}\.?,?{GAP}{YEAR}",
-        read_date,
+        rf"{_NAMED_DAY}{_DAY}\.?(?: day)?(?: of)?{GAP}{MONTH}\.?,?(?: in| of)?{GAP}{YEAR}",
+        lambda found: None if is_list_number(found) else read_date(found),
     ),
     Pattern(
         "day_month_stamp",
@@ -114,15 +117,15 @@ PARTIAL_DATES = (
         "March 3",
         [*MONTHS, *WEEKDAYS],
         rf"{_NAMED_DAY}{_MONTH_DOT}(?:{GAP}the | {{1,2}}|\r?\n(?=\d\d?(?:[,.]|st|nd|rd|th))){_DAY}{_NO_QUANTITY}"
-        rf"(?:(?={TO}(?:[a-z]{{3,9}} )?\d\d?(?:st|nd|rd|th)?, {YEAR}))?",
-        lambda found: None if found["month"] == "may" and found["day"] == "first" else read_date(found),
+        rf"(?:{_OF_YEAR}|(?={TO}(?:[a-z]{{3,9}} )?\d\d?(?:st|nd|rd|th)?, {YEAR}))?",
+        read_month_day,
     ),
     Pattern(
         "day_month",
         "3rd March",
         [*_DAY_WORDS, *WEEKDAYS],
         rf"{_NAMED_DAY}{_DAY}(?:(?: of)?{GAP}|-){MONTH}(?! (?:be|have|not|need|also|require)\b)"
-        rf"(?:(?={TO}\d\d?(?:st|nd|rd|th)? [a-z]{{3,9}} {YEAR}))?",
+        rf"(?:{_OF_YEAR}|(?={TO}\d\d?(?:st|nd|rd|th)? [a-z]{{3,9}} {YEAR}))?",
         read_date,
     ),
     Pattern(
@@ -187,6 +190,13 @@ PARTIAL_DATES = (
         ["the"],
         r"(?:(?<=on )|(?<=since )|(?<=until ))the (?P<day>\d\d?(?:st|nd|rd|th))(?=[.,;)]| (?:and|with|for|at|s?he)\b)",
         read_date,
+    ),
+    Pattern(
+        "weekday_of_month",
+        "Thursday the 15th",
+        WEEKDAYS,
+        rf"(?P<weekday>{WEEKDAY}),? (?:the )?(?P<day>[123]?\d)(?:st|nd|rd|th)",
+        lambda found: CalendarDate(day=int(found["day"]), weekday=WEEKDAYS[found["weekday"]]),
     ),
     Pattern("part_of_year", "early 2019", PART_WORDS, PART + YEAR, read_date),
     Pattern(

@@ -38,10 +38,15 @@ _LONGEST_MONTH = (0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 _UPPER_END = re.compile(r"(?: ?- ?| to )\d{4} ?|-")
 _CLOCK_ENTRY = re.compile(r"\n(?:0\d|1[0-8]|2[1-3])[0-5]\d:? +[a-z]")
+_WRAPPED_CUE = re.compile(r"\b(?:on|since|until) ?\r?\n\Z|\bas of \Z")
+_WEEKS_OF_GESTATION = re.compile(r"\s(?:[23]\d|4[0-2]) \Z")
 _LOG_WIDTH = 1000
 
 CENTURY = r"(?:19|20)\d\d"
 TO = r"(?: ?- ?| to | through | and | until )"
+_OVER_NEW_YEAR = re.compile(
+    rf".*(?:\b(?:oct|nov|dec).*{TO}.*\b(?:jan|feb|mar)|\b12/[123]\d{TO}0?1/|[123]\d/12{TO}\d\d?/0?1/)"
+)
 _RANGE_START = re.compile(rf"(?:\b{MONTH}\.? |(?<![\d/])(?P<numeral>\d\d?)/)(?P<day>\d\d?)(?:st|nd|rd|th)?{TO}\Z")
 
 
@@ -49,7 +54,10 @@ def year_of(found: Match) -> int | None:
     year = found.groupdict().get("year")
     if not year:
         return None
-    return spoken_year(year) if year[0].isalpha() else int(year.lstrip("'"))
+    # A range that takes its year from its end may begin in the year before.
+    start = found.start("year")
+    crosses = start > found.end() and _OVER_NEW_YEAR.match(found.string, found.start(), start)
+    return (spoken_year(year) if year[0].isalpha() else int(year.lstrip("'"))) - bool(crosses)
 
 
 def direction_of(found: Match) -> Direction:
@@ -68,6 +76,22 @@ def read_date(found: Match) -> CalendarDate | None:
     if not is_day(1 if month is None else month, 1 if day is None else day):
         return None
     return CalendarDate(year_of(found), month, day, part=groups.get("part"), direction=direction_of(found))
+
+
+def is_list_number(found: Match) -> bool:
+    """As the 2 of "2. Apr 2021: relapse", where a line near it opens with "1." or "3."."""
+    start = found.start("day")
+    if not found["day"].isdigit() or found.string[start - 1 : start] != "\n":
+        return False
+    if not found.string.startswith(". ", found.end("day")):
+        return False
+    around = found.string[max(start - _LOG_WIDTH, 0) : start + _LOG_WIDTH]
+    return any(f"\n{int(found['day']) + step}. " in around for step in (-1, 1))
+
+
+def read_month_day(found: Match) -> CalendarDate | None:
+    is_verb = found["month"] == "may" and found["day"] == "first"
+    return None if is_verb or is_list_number(found) else read_date(found)
 
 
 def read_numeric(found: Match) -> CalendarDate | None:
@@ -92,6 +116,8 @@ def read_month_and_day(found: Match) -> CalendarDate | None:
     if cue in _BEFORE_NO_DATE or (following in AFTER_NO_DATE and cue != "on"):
         return None
     first, second = int(found["first"]), int(found["second"])
+    if second == 7 and _WEEKS_OF_GESTATION.search(before(found, 4)):
+        return None
     padded = found["first"][0] == "0" or found["second"][0] == "0"
     if first == 6 and _ACUITY.search(before(found, 24) + " | " + after(found, 7)) and cue not in DATE_CUES:
         return None
@@ -101,9 +127,16 @@ def read_month_and_day(found: Match) -> CalendarDate | None:
             rf"\d/(?!{second}\b)\d\d?{TO}\Z", before(found)
         )
         scored = second == 10 and cue == "from" and re.match(r"(?: down)? to \d\d?/10", after(found))
-        if scored or not (cue in DATE_CUES or opens_entry or in_range or _follows_event(found, cue)):
+        cued = cue in DATE_CUES or _WRAPPED_CUE.search(before(found, 8)) or _follows_event(found, cue)
+        if scored or not (cued or opens_entry or in_range or (second > 10 and not _is_near_score(found))):
             return None
     return None if found[0] in ("24/7", "20/20") and cue != "on" else read_numeric(found)
+
+
+def _is_near_score(found: Match) -> bool:
+    """Few things are out of 15 or 30, and their names stand close by."""
+    earlier, later = re.findall(r"[a-z]+", before(found, 50)), re.findall(r"[a-z]+", after(found))
+    return not (_BEFORE_NO_DATE.isdisjoint(earlier) and AFTER_NO_DATE.isdisjoint(later[:3]))
 
 
 def _follows_event(found: Match, cue: str) -> bool:
@@ -150,7 +183,9 @@ def _is_quantity(found: Match, cue: str) -> bool:
     unit = re.match(r"[a-z]+|%", rest[joint.end() :] if joint else rest.lstrip(" "))
     if unit and unit[0] in _AFTER_NO_YEAR:
         return True
-    if word_after(found) in _AFTER_DOUBTFUL_YEAR and cue not in ("in", "since"):
+    # "2006 L knee scope" opens an entry of a history, and "2018 per patient" names a source.
+    is_told = re.match(r" {1,2}l [a-z]{3}" if cue in ("", "-") else r" per (?!day|week|month|min|hour|[a-z]?l\b)", rest)
+    if word_after(found) in _AFTER_DOUBTFUL_YEAR and cue not in ("in", "since") and not is_told:
         return True
     words = re.findall(r"[a-z]+|[^\sa-z]|\n", before(found, 40))
     return next((word for word in reversed(words) if word not in _BEFORE_VALUE), "") in _MEASURES

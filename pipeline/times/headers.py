@@ -7,16 +7,25 @@ from msgspec import Struct
 
 from clinseq.pipeline.times.meanings import CalendarDate, Phrase
 from clinseq.pipeline.times.placing import full_year
-from clinseq.pipeline.times.words import WEEKDAYS, lexicon
+from clinseq.pipeline.times.words import WEEKDAYS, any_of, lexicon
 
 _LEXICON = lexicon("note_headers")
 _FIELDS: dict[str, str] = {cue: field for field, cues in _LEXICON["fields"].items() for cue in cues}
 _ELSEWHERE = frozenset(_LEXICON["elsewhere"].split())
 _FILLERS = frozenset(["date", "dates", "time", "datetime", "of", "on", "the", "at", "and", "am", "pm", *WEEKDAYS])
 
-_WORDS = re.compile(r"[a-z]+")
+# The letter of "Ward 7B" is no word.
+_WORDS = re.compile(r"(?<![a-z])(?!(?<=\d)[a-z]\b)[a-z]+")
 _COLUMN_GAP = re.compile(r"\s{2,}|[\t|;]")
-_TO = re.compile(r"(?: \d\d:?\d\d)? ?(?:-|–|—|to|through|until) ?")
+_TO = re.compile(r"(?: \d\d:?\d\d)?(?: ?(?:-|–|—|to|through|until) ?| / |\s+out )", re.IGNORECASE)
+_STAY = re.compile(
+    rf"\b(?:{any_of(_LEXICON['stays'].split())}(?: dates?| period)?:"
+    r"|adm\w* ?/ ?d\w*(?: dates?)?:|^in|(?:with us|were here) from) *$"
+)
+_NEXT_FIELD = re.compile(rf", {any_of(_FIELDS)} \d")
+_SHIFT = re.compile(r"\b(?:shift|night)\b")
+_WHO_OR_WHERE = re.compile(r"(?<=ed|en) (?:by|to|from|in|at|home)\b")
+_WRITER_DID = re.compile(r",? (?:i|we) ([a-z]+)")
 _RECORD_NUMBER = re.compile(
     r"\b(mrn|medical record (?:number|no)|nhs (?:number|no)|hospital (?:number|no))\b[ .:#\t]{0,40}"
     r"([a-z]{0,3}-?\d{1,12}(?:[ -]\d{2,8}(?![\d/.:])){0,3})",
@@ -24,13 +33,16 @@ _RECORD_NUMBER = re.compile(
 )
 _SIGNATURE = re.compile(r"\b(?:e-?|co-?)?(?:signed|dictated|authenticated)\b")
 _HISTORY_LINE = re.compile(
-    r"\s*(?:[-*•#]|\d[.)]) |\s*(?:indication|history(?! +(?:and|&))|hx|hpi|pmh|psh|dx|impression)\b|.*\bs/p\b"
+    r"\s*(?:[-*•#]|\d[.)]) "
+    r"|\s*(?:indication|history(?! +(?:and|&))|hx|hpi|pmh|psh|dx|impression|procedures|drugs?|meds)\b"
+    r"|.*\bs/p\b"
 )
 _NAME = re.compile(r"\b(?:Mrs?|Ms|Miss|Re|RE|Patient|Name)\b|^[A-Z][A-Za-z'-]+, [A-Z]")
 _SENTENCE_WORDS = re.compile(r"\b(?:s?he|was|had|has|underwent)\b|\b(?:on|since|from|until|between|by)$")
 _DATE_WORDS = frozenset(["date", "datetime"])
 _TERSE = frozenset(_LEXICON["terse"].split())
-_TITLES = tuple(_LEXICON["titles"])
+_TITLES = re.compile(_LEXICON["titles"])
+_LESSER = tuple(_LEXICON["lesser"])
 _MAIL_FIELD = re.compile(r"^[> ]{0,4}(?:from|to|subject):", re.IGNORECASE | re.MULTILINE)
 # A label that has had its value, as in "Run 23-1187 | ", does not name the next column.
 _FILLED_LABEL = re.compile(r"[\d-]{4}\d ?(?:\||\t|  )\s*\Z")
@@ -41,7 +53,7 @@ _LABEL_WIDTH = 120
 
 
 class Field(Struct, frozen=True):
-    """A date with what the note calls it: a key of the lexicon's `fields`, "sent" or "bare".
+    """A date with what the note calls it: a key of the lexicon's `fields`, "sent", "lesser" or "bare".
 
     `prose`: in a sentence.
     """
@@ -66,7 +78,8 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
         elif previous_end and _TO.fullmatch(lead):
             previous = None
         else:
-            name, prose = _name(text, phrase, lead, phrase.start < head_end)
+            follows_field = previous is not None and not previous.prose and lead.startswith(";")
+            name, prose = _name(text, phrase, lead, phrase.start < head_end, follows_field)
             if name == "clerical" and _is_sent(text, phrase.start):
                 name = "sent"
             previous = Field(phrase.start, name, written, prose) if name else None
@@ -95,30 +108,39 @@ def _is_sent(text: str, start: int) -> bool:
 
 def _may_open_stay(text: str, field: Field) -> bool:
     """Two dates joined by a dash are a stay, unless words before them name something else, such as a treatment."""
-    line = text[max(field.start - _LABEL_WIDTH, 0) : field.start].rpartition("\n")[2].lower()
+    line = _line_before(text, field.start).lower()
+    if _SHIFT.search(line):
+        return False
     alone = "discharge" in line or line.endswith(("  ", "\t")) or not _WORDS.search(line)
     unnamed = field.name == "bare" and not field.prose and alone
     return unnamed or field.name in ("admitted", "visit", "note")
 
 
+def _line_before(text: str, start: int) -> str:
+    return text[max(start - _LABEL_WIDTH, 0) : start].rpartition("\n")[2]
+
+
 def _with_unnamed_birth(text: str, fields: list[Field]) -> list[Field]:
     """A date that stands after the patient's name, years before the header's other dates, is the day of birth."""
-    years = [field.written.year or 0 for field in fields if not field.prose and field.name not in ("clerical", "sent")]
+    own = (field for field in fields if field.name == "visit" or not field.prose)
+    years = [field.written.year or 0 for field in own if field.name not in ("clerical", "sent")]
     latest = max((full_year(year, None) for year in years), default=0)
     for place, field in enumerate(fields[:3]):
-        if field.name == "bare" and field.written.year and latest - full_year(field.written.year, None) > 5:
-            line = text[max(field.start - _LABEL_WIDTH, 0) : field.start].rpartition("\n")[2]
-            if _NAME.search(line) and not any(other.name == "birth" for other in fields):
-                fields[place] = Field(field.start, "birth", field.written)
+        is_old = field.name == "bare" and field.written.year and latest - full_year(field.written.year, None) > 5
+        if is_old and _NAME.search(_line_before(text, field.start)) and all(each.name != "birth" for each in fields):
+            fields[place] = Field(field.start, "birth", field.written)
     return fields
 
 
-def _name(text: str, phrase: Phrase, lead: str, in_head: bool) -> tuple[str | None, bool]:
+def _name(text: str, phrase: Phrase, lead: str, in_head: bool, follows_field: bool) -> tuple[str | None, bool]:
     """What the words before a date call it, and whether they are a sentence."""
     above, _, line = lead.lower().rpartition("\n")
-    line_start = text.rfind("\n", max(phrase.start - _LABEL_WIDTH, 0), phrase.start) + 1
-    whole_line = text[line_start or max(phrase.start - _LABEL_WIDTH, 0) : phrase.start].lower()
+    whole_line = _line_before(text, phrase.start).lower()
+    if phrase.start < _TITLE_WIDTH:
+        line, whole_line = _TITLES.sub("title", line), _TITLES.sub("title", whole_line)
     rest = text[phrase.end : phrase.end + _LABEL_WIDTH].partition("\n")[0]
+    if in_head and _TO.match(rest) and _STAY.search(whole_line):
+        return "admitted", False
     label = _COLUMN_GAP.split(line.rstrip(" \t.:_|*=-–—[("))[-1]
     punctuated = line.rstrip(" \t*").endswith((":", "..", "|", "=")) or line.endswith(("  ", "\t"))
     if not _WORDS.search(label):
@@ -130,13 +152,20 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool) -> tuple[str | No
     name = _cued(content, punctuated)
     if name == "birth":
         return name, False
-    if name and phrase.start < _TITLE_WIDTH and whole_line.startswith(_TITLES) and ":" not in whole_line:
-        return name, False
     if _ELSEWHERE.intersection(content[-3:] + _WORDS.findall(whole_line)[:1]) and name not in ("signed", "clerical"):
         return None, False
-    ends_sentence = words[-1:] not in ([], ["date"]) and re.match(r"\.|,? [a-z]{3}", rest) is not None
-    if name and (punctuated or (in_head and len(content) <= 4 and not ends_sentence)):
+    goes_on = re.match(r"\.|,? [a-z]{3}", rest) is not None and not _NEXT_FIELD.match(rest)
+    ends_sentence = goes_on and words[-1:] not in ([], ["date"])
+    if (
+        name in ("visit", "note", "reported")
+        and line.rstrip().endswith((":", " of"))
+        and label.lstrip().startswith(_LESSER)
+    ):
+        return "lesser", False
+    if name and (punctuated or (in_head and len(content) <= 4 and (follows_field or not ends_sentence))):
         return name, False
+    if not name and in_head and (opening := _opening_cue(label, punctuated, ends_sentence)):
+        return opening, False
     if _SIGNATURE.search(line + above[-60:] * (not content)):
         return "signed", False
     if not name and _DATE_WORDS.intersection(words[-2:]) and "date" in label:
@@ -150,9 +179,20 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool) -> tuple[str | No
         return "bare", not in_first_block and bool(content or len(_WORDS.findall(rest.lower())) > 8)
     clause = _WORDS.findall(re.split(r"(?<=[a-z]{4})\. ", label)[-1])[-10:]
     told = next(filter(None, (_cued(clause[:end], False) for end in range(len(clause), 0, -1))), None)
+    if not content and (verb := _WRITER_DID.match(rest.lower())):
+        told = _cued([verb[1]], False)
     if told in ("admitted", "discharged") or (told == "visit" and in_head):
         return told, True
     return "bare" if not content and not _WORDS.search(rest.lower()) else None, True
+
+
+def _opening_cue(label: str, punctuated: bool, ends_sentence: bool) -> str | None:
+    """The field of a name that goes on to say where or by whom: "Admitted to Ward 4:", "Authorised by Dr Ash on"."""
+    cut = _WHO_OR_WHERE.search(label)
+    if cut is None or not (punctuated or (cut[0] == " by" and not ends_sentence)):
+        return None
+    words = [word for word in _WORDS.findall(label[: cut.start()]) if word not in _FILLERS]
+    return _cued(words, False) if len(words) <= 3 and not _SENTENCE_WORDS.search(" ".join(words)) else None
 
 
 def _label_above(text: str, start: int) -> str:

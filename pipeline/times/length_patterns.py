@@ -49,14 +49,26 @@ _LENGTH_CUES = {
     "next",
     "p/w",
     "with",
+    "lasted",
+    "lasting",
 }
 _AGE_OR_GESTATION = re.compile(
-    r"[ -]?(?:old|of age|o\b|/o|m\b|f\b|male|female|man\b|woman)|'?s?'? ?(?:of )?(?:gestation|pregnan|ga\b|ega\b)"
+    r"[ -]?(?:old|of age|o\b|/o|m\b|f\b|male|female|man\b|woman|girl|boy)"
+    r"|'?s?'? ?(?:of )?(?:gestation|pregnan|ga\b|ega\b)"
     r"| ?(?:and |\+ ?)?\d ?(?:d\b|days?\b|/7)"
 )
 _TIMES = rf"(?:once|twice|thrice|{WHOLE}(?: ?(?:-|to|or) ?{WHOLE})?(?:{GAP}times| ?x))"
 _TIMES_OPENERS = ["once", "twice", "thrice", INTEGER, *CARDINALS]
-_ADVERBS = {"hourly": "H", "daily": "D", "nightly": "D", "weekly": "W", "monthly": "M", "yearly": "Y"}
+_ADVERBS = {
+    "hrly": "H",
+    "wkly": "W",
+    "hourly": "H",
+    "daily": "D",
+    "nightly": "D",
+    "weekly": "W",
+    "monthly": "M",
+    "yearly": "Y",
+}
 _PARTS_OF_DAY = "(?:morning|evening|night|afternoon)"
 _MERIDIEM = r"(?P<meridiem>[ap])(?:m|\.m\.?|(?<=:\d\d[ap]))"
 
@@ -85,8 +97,11 @@ def _duration(found: Match) -> Length | None:
         return None
     if unit in ("weeks", "wks", "week", "wk") and cue in ("at", "-") and 18 < length_of(found).most < 43:
         return None
+    counted = unit == "d" and word_after(found) in ("of", "prior", "before", "after", "total", "course", "history")
     # A single letter is a unit in "x5d" and "48h", but not in "3D", "4W" or "2 h/o".
-    if len(unit) == 1 and (after(found, 1) in ("/", "-", "&") or (unit != "h" and cue not in _LENGTH_CUES)):
+    if len(unit) == 1 and (
+        after(found, 1) in ("/", "-", "&") or (unit != "h" and cue not in _LENGTH_CUES and not counted)
+    ):
         return None
     return length_of(found)
 
@@ -99,7 +114,7 @@ def _shorthand(found: Match) -> Length | None:
         return None
     history = following in ("history", "hx", "h/o", "course", "of", "duration", "post") and cue != "on"
     # "Booked for 3/12" is a date.
-    booked = re.search(r"(?:scheduled|booked|planned|set) for \Z", before(found))
+    booked = re.search(r"(?:(?:scheduled|booked)(?: an? \w+)?|planned|set) for \Z", before(found, 40))
     return length_of(found) if history or (cue in _LENGTH_CUES and not booked) else None
 
 
@@ -203,7 +218,7 @@ LENGTHS = (
         "count_adverb",
         "4-hourly",
         [INTEGER, *CARDINALS],
-        rf"(?P<count>{WHOLE})(?:-\d\d?)?[ -](?P<adverb>hourly|weekly|monthly|yearly)",
+        rf"(?P<count>{WHOLE})(?:-\d\d?)?[ -](?P<adverb>hourly|hrly|wkly|weekly|monthly|yearly)",
         _every,
     ),
     Pattern("bedtime", "at bedtime", ["at"], r"at bedtime|(?<=g )at night", lambda _: Frequency("P1D")),

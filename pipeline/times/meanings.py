@@ -18,14 +18,16 @@ class CalendarDate(Struct, frozen=True):
     numeric: bool = False
     part: str | None = None
     direction: Direction = 0
+    weekday: int | None = None
 
 
 class Weekday(Struct, frozen=True):
-    """Monday is 0. A weekend is two `days` from Saturday."""
+    """Monday is 0. A weekend is two `days` from Saturday. `weeks` is -1 in "Monday of last week"."""
 
     index: int
     direction: Direction = 0
     days: int = 1
+    weeks: int | None = None
 
 
 class Season(Struct, frozen=True):
@@ -63,9 +65,12 @@ class Length(Struct, frozen=True):
 
 
 class Offset(Struct, frozen=True):
+    """`exact`: to the day, as in "a year ago today"."""
+
     anchor: Anchor
     length: Length
     sign: int = 1
+    exact: bool = False
 
 
 class CalendarUnit(Struct, frozen=True):

@@ -14,14 +14,15 @@ def _season(found: Match) -> Season | None:
     if found["season"] == "fall" and not found["year"]:
         if found["which"] and word_before(found) in ("her", "his", "the", "their", "of", "from", "after"):
             return None
-        if not found["which"] and not found["part"] and not (found[0].startswith("the") and word_before(found) == "in"):
+        cued = word_before(found) == ("in" if found[0].startswith("the") else "following")
+        if not found["which"] and not found["part"] and not cued:
             return None
     elif not (
         found["which"]
         or found["year"]
         or found["part"]
         or found[0].startswith(("the", "that"))
-        or word_before(found) in MONTH_CUES
+        or word_before(found) in (*MONTH_CUES, "following")
     ):
         return None
     return Season(found["season"], year_of(found), direction_of(found))
@@ -35,12 +36,13 @@ def _holiday(found: Match) -> Holiday:
 
 
 def _weekday(found: Match) -> Weekday:
-    return Weekday(WEEKDAYS[found["weekday"]], direction_of(found))
+    weeks = {"last": -1, "this": 0, "next": 1}.get(found.groupdict().get("week") or "")
+    return Weekday(WEEKDAYS[found["weekday"]], direction_of(found), weeks=weeks)
 
 
 def _short_weekday(found: Match) -> Weekday | None:
-    """Sat, Sun, Wed and Mon are words too."""
-    if found[0] in ("sat", "sun", "wed") and word_before(found) not in DATE_CUES:
+    """Sat and Sun are words too."""
+    if found[0] in ("sat", "sun") and word_before(found) not in DATE_CUES:
         return None
     return None if word_after(found) in ("/", "exposure", "up") or word_before(found) == "/" else _weekday(found)
 
@@ -65,9 +67,11 @@ NAMED_DAYS = (
         "weekday",
         "last Monday night",
         [*_FULL_WEEKDAYS, *WHICH_WORDS],
-        rf"(?:{WHICH}{GAP})?(?P<weekday>{any_of(_FULL_WEEKDAYS)})(?: (?:morning|afternoon|evening|night))?",
+        rf"(?:{WHICH}{GAP})?(?P<weekday>{any_of(_FULL_WEEKDAYS)})(?: (?:morning|afternoon|evening|night))?"
+        rf"(?:(?: of)?{GAP}(?P<week>last|this|next){GAP}week)?",
         _weekday,
     ),
+    Pattern("which_weekday", "last Tues", WHICH_WORDS, rf"{WHICH} (?!sat|sun)(?P<weekday>{WEEKDAY})", _weekday),
     Pattern(
         "short_weekday",
         "since [Tues]",

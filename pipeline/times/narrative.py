@@ -3,15 +3,19 @@
 import re
 from datetime import date
 
+from msgspec.structs import replace
+
 from clinseq.pipeline.records import DateOrder, Point, TimeExpression
-from clinseq.pipeline.times.meanings import CalendarDate, Phrase
-from clinseq.pipeline.times.placing import place_date
+from clinseq.pipeline.times.meanings import CalendarDate, Phrase, Season
+from clinseq.pipeline.times.placing import place_date, place_season
 from clinseq.pipeline.times.tense import FORWARD
 
 _THAT = re.compile(r"\bthat(?: same)?\s\Z", re.IGNORECASE)
 _THAT_YEAR = re.compile(r"\s(?:of\s)?(?:that|the\ssame)\s(?:year|yr)\b", re.IGNORECASE)
 _FROM_TODAY = re.compile(r"\b(?:this|last|next)\b", re.IGNORECASE)
+_FOLLOWING = re.compile(r"\bthe\s(?:following\s|next\s)\Z", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?]\s")
+_OPENS_LINE = re.compile(r"\n(?:[-*•] )?\Z")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _NEW_ITEM = re.compile(r"\n[ \t]*(?:[-*•#]|\d\d?[.)] |[A-Z][\w /]{1,30}:)")
 # How many sentences, and how many days, a story may go on from the date it last named.
@@ -41,6 +45,36 @@ def points_back(text: str, phrase: Phrase) -> bool:
     # In "says that June 3 was the day", the word points at nothing.
     follows = _THAT.search(lead) and text[phrase.start : phrase.end].isalpha()
     return bool(opens or follows or _THAT_YEAR.search(text, phrase.start, phrase.end + 18))
+
+
+def following(text: str, phrase: Phrase, meaning: CalendarDate | Season, last: TimeExpression | None) -> Point | None:
+    """The first such month or season after the date last named, as in "the following May"."""
+    name = phrase.start + len("next ") * (meaning.direction > 0)
+    if last is None or last.latest is None or not _FOLLOWING.search(text, max(name - 15, 0), name):
+        return None
+    if meaning.year is not None or not in_one_paragraph(text, last, phrase):
+        return None
+    since = date.fromisoformat(last.latest)
+    if isinstance(meaning, Season):
+        return place_season(meaning, since, FORWARD)
+    return place_date(replace(meaning, direction=1), "mdy", since, FORWARD, ahead=10)
+
+
+def is_month_in_history(
+    text: str, phrase: Phrase, written: CalendarDate, last: TimeExpression | None, today: date | None
+) -> bool:
+    """In a list whose lines open with years, "2/22" after "2018" is February 2022, if that is already past."""
+    if written.year or not today or not last or not last.value or len(last.value) > len("2021-03"):
+        return False
+    year, month = 2000 + (written.day or 0), written.month or 0
+    opens_lines = all(_OPENS_LINE.search(text, max(each.start - 4, 0), each.start) for each in (last, phrase))
+    if (
+        not opens_lines
+        or text.count("\n", last.end, min(phrase.start, last.end + _LONGEST_PARAGRAPH)) != 1
+        or month > 12
+    ):
+        return False
+    return last.value <= f"{year}-{month:02}" <= today.isoformat()[:7] and in_one_paragraph(text, last, phrase)
 
 
 def told_year(last: TimeExpression | None) -> int | None:

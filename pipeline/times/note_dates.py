@@ -14,7 +14,7 @@ from clinseq.pipeline.times.date_order import Dates, only_order, settle_order
 from clinseq.pipeline.times.headers import Field, read_fields, record_numbers
 from clinseq.pipeline.times.meanings import CalendarDate
 from clinseq.pipeline.times.note_kinds import note_kind
-from clinseq.pipeline.times.phrases import find_whole_dates
+from clinseq.pipeline.times.phrases import find_whole_dates, with_header_ranges
 from clinseq.pipeline.times.placing import whole_day
 from clinseq.pipeline.times.unlabelled import dated_entries, lone_date
 from clinseq.pipeline.times.yearless import yearless_date
@@ -22,12 +22,12 @@ from clinseq.pipeline.times.yearless import yearless_date
 _Source = Literal["table", "header", "file_name"]
 
 # The fields that may give a note its date, best first.
-_USUAL = ("visit", "note", "bare", "reported")
+_USUAL = ("visit", "note", "bare", "lesser", "reported")
 _PREFERENCES: dict[NoteKind, tuple[str, ...]] = {
     "discharge": ("discharged", *_USUAL),
-    "pathology": ("reported", "visit", "note", "bare", "signed"),
+    "pathology": ("reported", "completed", "visit", "note", "bare", "signed", "lesser"),
     "operative": ("performed", *_USUAL),
-    "radiology": ("performed", *_USUAL),
+    "radiology": ("performed", "completed", *_USUAL),
     "hp": (*_USUAL, "admitted"),
     "ed": (*_USUAL, "admitted"),
 }
@@ -135,7 +135,7 @@ def _date_in_name(name: str) -> CalendarDate | None:
 
 
 def _find_dates(source: SourceNote) -> Dates:
-    phrases = find_whole_dates(source.text)
+    phrases = with_header_ranges(source.text, find_whole_dates(source.text))
     fields = read_fields(source.text, phrases)
     return Dates(source.text, phrases, fields, _first_date(source.date or ""), _date_in_name(source.id))
 
@@ -153,7 +153,7 @@ def _date_note(source: SourceNote, dates: Dates, order: DateOrder, table_order: 
         if day := _iso(field.written, order):
             (told if field.prose else named).setdefault(field.name, day)
     kind = note_kind(source)
-    ends_stay = "discharged" in named and not named.keys() & {"visit", "note", "bare"}
+    ends_stay = "discharged" in named and not named.keys() & {"visit", "note", "bare", "lesser"}
     if ends_stay and ("admitted" in named or kind in ("other", "letter")):
         kind = "discharge"
     preferred = _PREFERENCES.get(kind, _USUAL)
@@ -163,8 +163,10 @@ def _date_note(source: SourceNote, dates: Dates, order: DateOrder, table_order: 
         *((named.get(name), "header") for name in preferred),
         (_iso(dates.in_name, order), "file_name"),
     ]
+    written = ("sent", "signed", "completed")
+    stamps = (*written, "performed") if kind == "discharge" else ("performed", *written)
     last_resorts: list[tuple[str | None, _Source]] = [
-        *((named.get(name), "header") for name in ("performed", "sent", "signed")),
+        *((named.get(name), "header") for name in stamps),
         *((told.get(name), "header") for name in preferred),
         *((named.get(name), "header") for name in _LAST_RESORTS),
     ]

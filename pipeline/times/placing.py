@@ -22,6 +22,7 @@ _PARTS = {
 _YEAR_STEPS = {"last year": -1, "this year": 0, "next year": 1}
 # How far ahead a date without a year may lie, by how strongly the words look forward.
 _DAYS_AHEAD = {BACK: 0, NEITHER: 14, AMONG_PLANS: 45, WEAKLY_FORWARD: 190, FORWARD: 320}
+_SEASON_AHEAD = {BACK: 0, NEITHER: 0, AMONG_PLANS: 120, WEAKLY_FORWARD: 190, FORWARD: 366}
 
 
 def full_year(year: int, today: date | None, ahead: int = 10) -> int:
@@ -83,10 +84,14 @@ def place_date(written: CalendarDate, order: DateOrder, today: date | None, lean
     if today is None:
         return None
     if written.part in _YEAR_STEPS:
-        return point_of(f"{today.year + _YEAR_STEPS[written.part]}-{month:02}")
+        year = today.year + _YEAR_STEPS[written.part]
+        stated = _day(year, month, day or 1)
+        return point_of(stated.isoformat()[: 10 if day else 7]) if stated else None
     if month is None:
         months = (today + relativedelta(months=step) for step in (-2, -1, 0, 1, 2))
-        found = _nearest((_day(each.year, each.month, day) for each in months), today, lean)
+        days = [_day(each.year, each.month, day) for each in months]
+        named = [each for each in days if each and each.weekday() == written.weekday]
+        found = min(named, key=lambda each: abs(each - today)) if named else _nearest(days, today, lean)
         return point_of(found.isoformat()) if found else None
     seen_from = today if day else today.replace(day=1)
     found = _choose((_day(year, month, day or 1) for year in _years_around(today)), seen_from, written.direction, lean)
@@ -104,12 +109,15 @@ def _part_of(partial_date: str, part: str | None, basis: Basis) -> Point:
 
 
 def place_weekday(weekday: Weekday, today: date, lean: int) -> Point:
-    if (weekday.direction or lean) > 0:
+    if weekday.weeks is not None:
+        first = today + timedelta(7 * weekday.weeks + weekday.index - today.weekday())
+    elif (weekday.direction or lean) > 0:
         first = today + timedelta((weekday.index - today.weekday()) % 7 or 7)
     else:
         back = (today.weekday() - weekday.index) % 7
-        # Nobody calls today or yesterday "last Tuesday".
-        first = today - timedelta(back + 7 * (weekday.direction < 0 and back < 2 and weekday.days == 1))
+        # Nobody calls today or yesterday "last Tuesday", or says of today that it "was on Tuesday".
+        too_near = back < 2 if weekday.direction < 0 else back == 0 and lean == BACK
+        first = today - timedelta(back + 7 * (too_near and weekday.days == 1))
     last = first + timedelta(weekday.days - 1)
     days = between(first, last)
     return days if days.date else Point(str(first.year), days.earliest, days.latest, "computed")
@@ -127,12 +135,14 @@ def place_season(season: Season, today: date | None, lean: int) -> Point | None:
         year = full_year(season.year, today)
     elif today is None:
         return None
-    elif season.direction > 0 or (not season.direction and lean == FORWARD):
-        year = next(year for year in range(today.year, today.year + 3) if bounds(year)[0] > today)
     else:
+        coming = next(year for year in range(today.year, today.year + 3) if bounds(year)[0] > today)
+        is_near = (bounds(coming)[0] - today).days <= _SEASON_AHEAD[lean]
         # "Last spring" is over; "this spring" has begun.
         edge = 1 if season.direction else 0
         year = next(year for year in range(today.year + 1, today.year - 3, -1) if bounds(year)[edge] <= today)
+        if season.direction > 0 or (not season.direction and is_near):
+            year = coming
     first, last = bounds(year)
     if season.year is not None and month == 12:
         last = date(year, 12, 31)

@@ -21,14 +21,17 @@ from clinseq.pipeline.times.words import (
 _ADMISSION = any_of(word_list("admission"))
 _OPERATION = any_of(word_list("operation"))
 _OWN = rf"(?:(?:the|this|his|her|their){GAP})?"
-_POSTOP = r"post[- ]?op(?:erative(?:ly)?)?"
+_POSTOP = r"post[- \n]?op(?:erative(?:ly)?)?"
 _PART_OF_DAY = r"(?:morning|afternoon|evening|night|day)"
-_NUMBERED = rf"[ -]?(?:# ?|no\. ?|number )?(?P<count>{WHOLE}|zero)(?![./]\d)"
+_NUMBERED = rf"(?:[ -]|\r?\n(?!\d\d?[.)] ))?(?:# ?|no\. ?|number )?(?P<count>{WHOLE}|zero)(?![./]\d)"
 _BEFORE = rf"(?:before|prior{GAP}to|preceding)"
 _AFTER = r"(?:after|following|post|since|from|into|out from|s/p)"
 # With an object, "3 days before the fall" is a duration: only the linker knows when the fall was.
 _NO_OBJECT = r"(?= ?[,.;:)\r\n]| (?:s?he|they|and|but|with|when|for|at|in|on|by|showed|was|the patient)\b|\Z)"
-_EVENT = rf"{_OWN}(?:(?P<admission>{_ADMISSION})|(?P<discharge>discharge)|(?P<operation>{_OPERATION}))"
+_EVENT = (
+    rf"{_OWN}(?:(?P<admission>{_ADMISSION}|s?he (?:came in|was admitted))"
+    rf"|(?P<discharge>discharge|going home)|(?P<operation>{_OPERATION}))"
+)
 _ORDINAL_OPENERS = [INTEGER, *ORDINALS]
 
 
@@ -43,6 +46,10 @@ def _fixed(anchor: Anchor, days: int) -> Callable[[Match], Offset]:
 
 def _moved(anchor: Anchor, sign: int) -> Callable[[Match], Offset]:
     return lambda found: Offset(anchor, length_of(found), sign)
+
+
+def _to_the_day(found: Match) -> Offset:
+    return Offset("note", length_of(found), -1, exact=True)
 
 
 def _event(found: Match) -> Anchor:
@@ -67,6 +74,7 @@ def _calendar_unit(found: Match) -> CalendarUnit | None:
 
 def _unit_from_last_date(found: Match) -> CalendarUnit:
     steps = {"following": 1, "next": 1, "previous": -1, "preceding": -1}.get(found["which"], 0)
+    steps = {"before": -1, "after": 1}.get(found["side"], steps)
     return CalendarUnit("last_date", UNITS[found["unit"]], steps)
 
 
@@ -75,7 +83,7 @@ RELATIVES = (
         "today",
         "this morning",
         ["today", "tonight", "this", "earlier"],
-        rf"(?:earlier )?(?:today|tonight|this{GAP}(?:morning|afternoon|evening|am|a\.m\.|pm|p\.m\.))",
+        rf"(?:earlier )?(?:today|tonight|this{GAP}(?:morning|afternoon|evening|arvo|am|a\.m\.|pm|p\.m\.))",
         _fixed("note", 0),
     ),
     Pattern("overnight", "overnight", ["overnight"], "overnight", _fixed("note", 0)),
@@ -95,6 +103,7 @@ RELATIVES = (
         _fixed("note", 1),
     ),
     Pattern("ago", "three days ago", AMOUNT_OPENERS, rf"{AMOUNT}\.?{GAP}(?:ago|back(?! pain))", _moved("note", -1)),
+    Pattern("ago_today", "a week ago today", AMOUNT_OPENERS, rf"{AMOUNT}{GAP}ago{GAP}today", _to_the_day),
     Pattern("shorthand_ago", "3/52 ago", [SLASHED, INTEGER], rf"{SHORTHAND} ago", _moved("note", -1)),
     Pattern(
         "long_ago", "years ago", ["years", "months", "weeks", "days", "decades"], rf"{UNIT} ago", _moved("note", -1)
@@ -133,7 +142,7 @@ RELATIVES = (
         "next_day",
         "the [next day]",
         ["the", "next", "following"],
-        rf"(?:next|following){GAP}{_PART_OF_DAY}|the day after{_NO_OBJECT}",
+        rf"(?:next|following){GAP}{_PART_OF_DAY}|the (?:day|morning) after{_NO_OBJECT}",
         _fixed("last_date", 1),
     ),
     Pattern(
@@ -147,14 +156,15 @@ RELATIVES = (
         "same_day",
         "that evening",
         ["that", "the", "same", "later"],
-        rf"(?:later )?(?:that(?: same)?|the same|same){GAP}{_PART_OF_DAY}",
+        rf"(?:later )?(?:that(?: same)?|the same|same){GAP}{_PART_OF_DAY}(?! (?:clinic|visit|surgery|emergency|unit))",
         _fixed("last_date", 0),
     ),
     Pattern(
         "unit_from_last_date",
         "the following year",
         ["the", "that", "later"],
-        r"(?:later )?(?:the|that) (?:(?P<which>following|previous|same) |(?<=that ))(?P<unit>week|month|year)",
+        r"(?:later )?(?:the|that) (?:(?P<which>following|previous|same) |(?<=that )|(?=\w+ (?P<side>before|after)))"
+        rf"(?P<unit>week|month|year)(?(side) (?P=side){_NO_OBJECT})",
         _unit_from_last_date,
     ),
     Pattern(
@@ -243,7 +253,7 @@ RELATIVES = (
         "day_of_life",
         "DOL 3",
         ["dol", "day"],
-        rf"(?:dol|day of life){_NUMBERED}",
+        rf"(?:dol|day of life|day(?= \w+ of life)){_NUMBERED}(?: of life)?",
         lambda found: _days("birth", number(found["count"])),
     ),
     Pattern(
@@ -266,6 +276,6 @@ RELATIVES = (
         "on [day 4]",
         ["day"],
         rf"(?:(?<=on )|(?<=by )|(?<=until )|(?<=from )|(?<=to ))day{_NUMBERED}(?! of|-\d)",
-        _day_of_stay,
+        lambda found: _day_of_stay(found) if number(found["count"]) else _day_after_operation(found),
     ),
 )

@@ -4,13 +4,22 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec.structs import replace
 
 from clinseq.pipeline.records import DateOrder, Note, Point, Sentence, Span, TimeExpression
 from clinseq.pipeline.times import narrative, placing
-from clinseq.pipeline.times.anchors import Anchors, anchors_of, birth_by_age, day, operation_sentences, with_operation
+from clinseq.pipeline.times.anchors import (
+    Anchors,
+    anchors_of,
+    birth_by_age,
+    day,
+    left_behind,
+    operation_before,
+    operation_sentences,
+    with_operation,
+)
 from clinseq.pipeline.times.calendar import between, iso_duration, move, point_of
 from clinseq.pipeline.times.meanings import (
     Age,
@@ -30,12 +39,14 @@ from clinseq.pipeline.times.meanings import (
     Years,
 )
 from clinseq.pipeline.times.note_dates import DatedNotes
-from clinseq.pipeline.times.tense import FORWARD, NEITHER, lean_of
+from clinseq.pipeline.times.tense import BACK, FORWARD, NEITHER, lean_of
 from clinseq.pipeline.times.words import any_of, word_list
 
 # How many characters back "two days later" and "two days earlier" may find the date that they count from.
 _REACH_FORWARD, _REACH_BACK = 800, 200
 _COMPLAINT = re.compile(rf"\b{any_of(word_list('complaints'))} \Z")
+_EARLIER_STAY = re.compile(r"\b(?:re-?admi|re-?present|went home|discharged home|rehab)", re.IGNORECASE)
+_RECOVERY = timedelta(60)
 _NEIGHBOURING_DAYS = ("next_day", "previous_day", "same_day")
 _ADMISSION_STORY = ("complaint", "present_illness")
 
@@ -50,6 +61,7 @@ class _Reading:
     anchors: Anchors
     last: TimeExpression | None = None
     last_day: TimeExpression | None = None
+    told_operation: date | None = None
 
 
 def resolve_times(
@@ -67,7 +79,8 @@ def resolve_times(
         placed = list(_in_sentences(phrases.get(note.id, []), by_note.get(note.id, [])))
         own = [phrase for phrase, sentence in placed if not (sentence and sentence.copied_from)]
         order = dated.own_orders.get(note.id, dated.date_order)
-        reading = _Reading(note, order, day(dated.birth_date), anchors_of(note, own, earlier))
+        opening = anchors_of(note, own, earlier)
+        reading = _Reading(note, order, day(dated.birth_date), opening)
         roles = dated.roles.get(note.id, {})
         entries = dated.entries.get(note.id, {})
         for phrase, sentence in placed:
@@ -80,8 +93,13 @@ def resolve_times(
                 if time.earliest and time.earliest == time.latest:
                     reading.last_day = time
                 if sentence and (note.id, sentence.start) in operated:
-                    reading.anchors = with_operation(reading.anchors, phrase, time.value)
-        left_by[note.id] = earlier = replace(reading.anchors, today=day(note.date))
+                    words = note.text[
+                        max(sentence.start, phrase.start - _REACH_BACK) : min(sentence.end, phrase.end + _REACH_BACK)
+                    ]
+                    reading.anchors = with_operation(reading.anchors, phrase, time.value, words)
+                    if not reading.anchors.minor and str(reading.anchors.operation) == time.value:
+                        reading.told_operation = reading.anchors.operation
+        left_by[note.id] = earlier = left_behind(opening, reading.anchors)
     return times
 
 
@@ -123,9 +141,14 @@ def _resolve(
 def _in_local_usage(phrase: Phrase, reading: _Reading, today: date | None) -> Meaning:
     """Where the day comes first, 5/7 is five days unless a word or the season dates it; 3/18 and Mar 18 are months."""
     written = phrase.meaning
-    if reading.order != "dmy" or not isinstance(written, CalendarDate):
+    if not isinstance(written, CalendarDate):
         return written
     first, second = written.month or 0, written.day or 0
+    if reading.order != "dmy":
+        is_month = phrase.pattern == "numeric_month_day" and narrative.is_month_in_history(
+            reading.note.text, phrase, written, reading.last, today
+        )
+        return CalendarDate(second, first) if is_month else written
     if phrase.pattern == "month_day" and today and written.year is None:
         is_year = 0 <= today.year % 100 - second <= 8 and reading.note.text[phrase.end - 1].isdigit()
         return (
@@ -151,9 +174,13 @@ def _place(
     match meaning:
         case CalendarDate(year=int()):
             return placing.place_date(meaning, reading.order, today, 0, ahead=0 if role == "birth" else 10)
+        case Offset(length=Length(unit="D"), sign=1) if (
+            meaning.anchor == "operation" or phrase.pattern == "numbered_day"
+        ):
+            return _numbered_day(meaning, phrase, sentence, reading, anchors)
         case Offset():
             anchor = _anchor(meaning.anchor, meaning.sign < 0, phrase, reading, anchors)
-            return move(anchor, meaning.length, meaning.sign) if anchor else None
+            return move(anchor, meaning.length, meaning.sign, meaning.exact) if anchor else None
         case CalendarUnit():
             anchor = _anchor(meaning.anchor, meaning.steps < 0, phrase, reading, anchors)
             return placing.place_unit(meaning, anchor) if anchor else None
@@ -164,6 +191,10 @@ def _place(
             return between(date(meaning.first, 1, 1), date(meaning.last, 12, 31), "stated")
     lean = 0 if role else lean_of(reading.note.text, phrase, sentence)
     year = narrative.told_year(reading.last) if narrative.points_back(reading.note.text, phrase) else None
+    if isinstance(meaning, CalendarDate | Season) and (
+        following := narrative.following(reading.note.text, phrase, meaning, reading.last)
+    ):
+        return following
     if year and not isinstance(meaning, Weekday) and meaning.year is None and not meaning.direction:
         meaning = replace(meaning, year=year)
     match meaning:
@@ -181,6 +212,29 @@ def _place(
             return placing.place_season(meaning, today, lean)
         case Holiday():
             return placing.place_holiday(meaning, today, lean)
+
+
+def _numbered_day(
+    offset: Offset, phrase: Phrase, sentence: Sentence | None, reading: _Reading, anchors: Anchors
+) -> Point | None:
+    """A day after an operation. A mere "on day 3" is one too if the stay had one, and else a day of the stay."""
+    note = reading.note
+    days, admission, start = offset.length.least, anchors.admission, anchors.operation
+    if offset.anchor == "admission":
+        since = admission or (anchors.today and anchors.today - _RECOVERY)
+        if start and since and start >= since and not anchors.minor:
+            offset = replace(offset, length=Length(days + 1, days + 1, "D"))
+        else:
+            start = admission
+    elif note.kind == "discharge" and admission and (start is None or (admission - start).days > days):
+        # The operation of the stay has no date, so it is what the patient came in for.
+        lead = note.text[max(phrase.start - _REACH_FORWARD, 0) : phrase.start]
+        told = start == reading.told_operation or (sentence and sentence.section in _ADMISSION_STORY)
+        if not (start and told and admission - start <= _RECOVERY) and not _EARLIER_STAY.search(lead):
+            start = admission
+    elif lean_of(note.text, phrase, sentence) == BACK:
+        start = operation_before(anchors, days)
+    return move(point_of(start.isoformat()), offset.length, 1) if start else None
 
 
 def _in_story(written: CalendarDate, phrase: Phrase, reading: _Reading, today: date | None) -> Point | None:

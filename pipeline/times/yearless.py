@@ -26,7 +26,7 @@ def yearless_date(dates: Dates, order: DateOrder, other_notes: Sequence[list[dat
     head = re.split(r"\n\s*\n", dates.text[:_HEAD].rstrip())[0]
     written = [(phrase, phrase.meaning) for phrase in find_phrases(head) if isinstance(phrase.meaning, CalendarDate)]
     days: list[Phrase] = [phrase for phrase, each in written if each.day and each.month]
-    fields = (field for field in read_fields(head, days) if field.name in ("visit", "note", "bare"))
+    fields = (field for field in read_fields(head, days) if field.name in ("visit", "note", "bare", "lesser"))
     field = next((field for field in fields if field.written.year is None and not field.prose), None)
     if field is None:
         return None

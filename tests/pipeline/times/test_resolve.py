@@ -65,6 +65,30 @@ def resolved(*notes, order="mdy", birth="1960-04-01", copied_from=None):
         ("Colectomy on 3/4/2021. A drain on 3/6/2021. Ileus on POD 3.", ["2021-03-04", "2021-03-06", "2021-03-07"]),
         ("Mumps at age 12, asthma as a child.", ["1972", None]),
         ("Fell last summer and at Thanksgiving.", ["2020", "2020-11"]),
+        ("Echo a week ago today, transplant a year ago today.", ["2021-03-10", "2020-03-17"]),
+        ("Started today, to finish on 24 March.", ["2021-03-17", "2021-03-24"]),
+        ("Started prednisolone, last dose 3/22.", ["2021-03-22"]),
+        ("Consented for repair on Friday. For theatre on Saturday.", ["2021-03-19", "2021-03-20"]),
+        ("We plan covered stent in July.", ["2021-07"]),
+        ("Well. " * 120 + "Scans in July. Booster in the summer.", ["2021-07", "2021"]),
+        ("Was hospitalized through 6/17.", ["2020-06-17"]),
+        ("Addendum 3/19: called her.", ["2021-03-19"]),
+        ("She had a biopsy on Wednesday.", ["2021-03-10"]),
+        ("Ill on Monday of last week, last Fri and Thursday the 4th.", ["2021-03-08", "2021-03-12", "2021-03-04"]),
+        ("Home on February 26 of last year. Ill on the Fourth of July in 2018.", ["2020-02-26", "2018-07-04"]),
+        ("A lump in November 2011, a fit the following May.", ["2011-11", "2012-05"]),
+        ("Stent in July 2019, after a scan the month before.", ["2019-07", "2019-06"]),
+        ("History\n1. Feb 2019: melanoma\n2. Apr 2019: relapse in May\n3. Gout", ["2019-02", "2019-04", "2019-05"]),
+        ("History\n2003 Diabetes\n2/18 AKI\n8/19 Amputation", ["2003", "2018-02", "2019-08"]),
+        ("History\n2006 L knee scope, CVA 2019 per patient", ["2006", "2019"]),
+        ("Washout 1/10, then fixation 1/15.", ["2021-01-10", "2021-01-15"]),
+        ("GCS on waking was 8/15. Activity index 11/24. Born at 29 2/7.", []),
+        ("Tonsillectomy age 9, migraine since she was 16.", ["1969", "1976"]),
+        ("A drain on 3/2/2021. Colectomy on 3/4/2021. Ileus on POD 3.", ["2021-03-02", "2021-03-04", "2021-03-07"]),
+        ("Colectomy on 3/4/2021. Ileus on day 3.", ["2021-03-04", "2021-03-07"]),
+        ("In from 28 December to 3 January 2021.", ["2020-12-28", "2021-01-03"]),
+        ("In 12/28 - 1/3/21.", ["2020-12-28", "2021-01-03"]),
+        ("Colectomy on 3/4/2021. Fever on day 0.", ["2021-03-04", "2021-03-04"]),
         ("Take it twice daily at 8 pm for 3/52.", ["PT12H", "T20:00", "P3W"]),
     ],
 )
@@ -111,6 +135,30 @@ def test_a_stay():
 
 def test_an_earlier_count_of_days_dates_the_operation():
     assert resolved(("2021-03-17", "POD 3, well."), ("2021-03-20", "Fever on POD 5."))[-1].value == "2021-03-19"
+
+
+@pytest.mark.parametrize(
+    ("story", "value"),
+    [
+        ("Came in for resection. Ileus on POD 3.", "2021-03-13"),
+        ("Colectomy on 2/20/2021. Ileus on POD 3.", "2021-02-23"),
+        ("Readmitted after an ileus on POD 3.", "2021-02-23"),
+    ],
+)
+def test_a_summary_counts_from_the_admission_unless_it_tells_of_an_earlier_operation(story, value):
+    summary = f"Admitted: 03/10/2021\nDischarged: 03/18/2021\n\n{story}"
+    assert resolved(("2021-02-20", "Operative report"), (None, summary))[-1].value == value
+
+
+def test_a_day_that_is_over_counts_from_the_operation_before():
+    notes = ("2021-03-10", "Operative report"), ("2021-03-17", "Operative report\n\nShe had a fever on POD 4.")
+    assert resolved(*notes)[-1].value == "2021-03-14"
+
+
+def test_an_older_operation_in_a_history_is_not_handed_on():
+    second = "Operative report\n\nShe had an appendectomy on 1/20/2021."
+    notes = ("2021-01-20", "Operative report"), ("2021-03-10", second), ("2021-03-17", "Fever on POD 2.")
+    assert resolved(*notes)[-1].value == "2021-03-12"
 
 
 def test_copied_words_keep_their_first_day():
