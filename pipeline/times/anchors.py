@@ -27,7 +27,7 @@ _DAY_COUNTS = {
     "transplant_day": "operation",
 }
 _TELLS_ANOTHER_DAY = re.compile(r"\b(?:on|by|until|since|from|through|for|[a-z]{2,}ed|out|off)[ (]+\Z")
-_SURGERY = re.compile(rf"{any_of(word_list('surgical'))}\b", re.IGNORECASE)
+_SURGERY = re.compile(rf"{any_of(word_list('surgical'))}\b")
 _PRESENT_AGE = re.compile(
     r"(?<![\d.])(?<!h[ei][rs] )(\d\d?)[ -]?(?i:years?[ -]old|y/?o\b|y\.o\.)(?! (?:son|daughter|child|grand))"
     r"|(?<!\S)(\d\d)[MF]\b(?! (?:cath|[Ff]oley|sheath))|\bAge:? (\d\d?)\b(?! ?(?:mo|w|d))"
@@ -116,7 +116,7 @@ def with_operation(anchors: Anchors, phrase: Phrase, value: str | None, sentence
     if found is None or counts_from in ("operation", "discharge") or (anchors.today and found > anchors.today):
         return anchors
     known, admission = anchors.operation, anchors.admission
-    minor = found not in anchors.recorded and not _SURGERY.search(sentence)
+    minor = found not in anchors.recorded and not _SURGERY.search(sentence.lower())
     if known is None or found in anchors.recorded or (anchors.minor and not minor and found >= known):
         is_new = True
     elif admission and (known >= admission) != (found >= admission):

@@ -51,7 +51,7 @@ _RANGE_START = re.compile(rf"(?:\b{MONTH}\.? |(?<![\d/])(?P<numeral>\d\d?)/)(?P<
 
 
 def year_of(found: Match) -> int | None:
-    year = found.groupdict().get("year")
+    year = found["year"] if "year" in found.re.groupindex else None
     if not year:
         return None
     # A range that takes its year from its end may begin in the year before.
@@ -61,7 +61,7 @@ def year_of(found: Match) -> int | None:
 
 
 def direction_of(found: Match) -> Direction:
-    return _DIRECTIONS.get(found.groupdict().get("which"), 0)
+    return _DIRECTIONS.get(found["which"], 0) if "which" in found.re.groupindex else 0
 
 
 def is_day(month: int, day: int) -> bool:

@@ -19,10 +19,10 @@ _WORDS = re.compile(r"(?<![a-z])(?!(?<=\d)[a-z]\b)[a-z]+")
 _COLUMN_GAP = re.compile(r"\s{2,}|[\t|;]")
 _TO = re.compile(r"(?: \d\d:?\d\d)?(?: ?(?:-|–|—|to|through|until) ?| / |\s+out )", re.IGNORECASE)
 _STAY = re.compile(
-    rf"\b(?:{any_of(_LEXICON['stays'].split())}(?: dates?| period)?:"
+    rf"\b(?:{any_of(_LEXICON['stays'].split())}(?: dates?| period)?(?::| from)(?: \d+ days \()?"
     r"|adm\w* ?/ ?d\w*(?: dates?)?:|^in|(?:with us|were here) from) *$"
 )
-_NEXT_FIELD = re.compile(rf", {any_of(_FIELDS)} \d")
+_NEXT_FIELD = re.compile(r", ([a-z]+) \d")
 _SHIFT = re.compile(r"\b(?:shift|night)\b")
 _WHO_OR_WHERE = re.compile(r"(?<=ed|en) (?:by|to|from|in|at|home)\b")
 _WRITER_DID = re.compile(r",? (?:i|we) ([a-z]+)")
@@ -31,7 +31,7 @@ _RECORD_NUMBER = re.compile(
     r"([a-z]{0,3}-?\d{1,12}(?:[ -]\d{2,8}(?![\d/.:])){0,3})",
     re.IGNORECASE,
 )
-_SIGNATURE = re.compile(r"\b(?:e-?|co-?)?(?:signed|dictated|authenticated)\b")
+_SIGNATURE = re.compile(r"\b(?:e-?|co-?)?(?:signed|dictated|authenticated|finali[sz]ed)\b")
 _HISTORY_LINE = re.compile(
     r"\s*(?:[-*•#]|\d[.)]) "
     r"|\s*(?:indication|history(?! +(?:and|&))|hx|hpi|pmh|psh|dx|impression|procedures|drugs?|meds)\b"
@@ -47,6 +47,8 @@ _MAIL_FIELD = re.compile(r"^[> ]{0,4}(?:from|to|subject):", re.IGNORECASE | re.M
 # A label that has had its value, as in "Run 23-1187 | ", does not name the next column.
 _FILLED_LABEL = re.compile(r"[\d-]{4}\d ?(?:\||\t|  )\s*\Z")
 _TITLE_WIDTH = 200
+# How many years ahead a note may plan.
+_FARTHEST_PLAN = 10
 _HEAD_LINES = 25
 _LONGEST_HEAD = 4000
 _LABEL_WIDTH = 120
@@ -86,7 +88,7 @@ def read_fields(text: str, dates: list[Phrase]) -> list[Field]:
         if previous:
             fields.append(previous)
         previous_end = phrase.end
-    return _with_unnamed_birth(text, fields)
+    return _with_unnamed_birth(text, fields, dates)
 
 
 def is_of_another_occasion(words: str) -> bool:
@@ -120,11 +122,13 @@ def _line_before(text: str, start: int) -> str:
     return text[max(start - _LABEL_WIDTH, 0) : start].rpartition("\n")[2]
 
 
-def _with_unnamed_birth(text: str, fields: list[Field]) -> list[Field]:
-    """A date that stands after the patient's name, years before the header's other dates, is the day of birth."""
+def _with_unnamed_birth(text: str, fields: list[Field], dates: list[Phrase]) -> list[Field]:
+    """A date after the patient's name is the day of birth if it is years before the header's or long before any."""
     own = (field for field in fields if field.name == "visit" or not field.prose)
     years = [field.written.year or 0 for field in own if field.name not in ("clerical", "sent")]
     latest = max((full_year(year, None) for year in years), default=0)
+    anywhere = (full_year(cast(CalendarDate, phrase.meaning).year or 0, None) for phrase in dates)
+    latest = max(latest, max(anywhere, default=0) - _FARTHEST_PLAN)
     for place, field in enumerate(fields[:3]):
         is_old = field.name == "bare" and field.written.year and latest - full_year(field.written.year, None) > 5
         if is_old and _NAME.search(_line_before(text, field.start)) and all(each.name != "birth" for each in fields):
@@ -152,9 +156,16 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool, follows_field: bo
     name = _cued(content, punctuated)
     if name == "birth":
         return name, False
-    if _ELSEWHERE.intersection(content[-3:] + _WORDS.findall(whole_line)[:1]) and name not in ("signed", "clerical"):
+    # "Comparison:" covers every date of its line, but for those with a name of their own.
+    opener = (
+        []
+        if line.rstrip().endswith(":") and (name or "date" in words) and "  " in line
+        else _WORDS.findall(whole_line)[:1]
+    )
+    if _ELSEWHERE.intersection(content[-3:] + opener) and name not in ("signed", "clerical"):
         return None, False
-    goes_on = re.match(r"\.|,? [a-z]{3}", rest) is not None and not _NEXT_FIELD.match(rest)
+    field = _NEXT_FIELD.match(rest)
+    goes_on = re.match(r"\.|,? [a-z]{3}", rest) is not None and not (field and field[1] in _FIELDS)
     ends_sentence = goes_on and words[-1:] not in ([], ["date"])
     if (
         name in ("visit", "note", "reported")

@@ -128,7 +128,7 @@ def _date_in_name(name: str) -> CalendarDate | None:
         joined = re.sub(r"(?<![0-9])(\d{4}|\d\d?)[_ ](\d\d?|[A-Za-z]{3})[_ ](\d{4}|\d\d)(?!\d)", r"\1-\2-\3", part)
         spaced = re.sub(r"_|(?<=[A-Za-z]{2})(?=\d{4})", " ", joined)
         month_first = re.sub(r"(?<!\d)([0-3]\d)([0-3]\d)((?:19|20)\d\d)(?!\d)", r"\1-\2-\3", spaced)
-        for spelling in (part, spaced, month_first):
+        for spelling in dict.fromkeys((part, spaced, month_first)):
             if written := _first_date(spelling):
                 return written
     return None

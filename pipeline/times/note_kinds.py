@@ -16,6 +16,7 @@ _WORDS = re.compile(r"[a-z]+")
 _CELL_GAP = re.compile(r"\s{2,}|[\t|]")
 _TITLE_FIELD = re.compile(r"(?:(?:[a-z]+ )?(?:type|title)|exam|examination|study) *(?::|\.\.)")
 _DOCUMENT = re.compile(r"note|report|summary|letter|notification|physical|consult|h ?& ?p")
+_DATED_OPERATION = re.compile(r", (?:op|operation|procedure) \d.*")
 _HEAD = 1500
 _HEAD_LINES = 12
 _LONGEST_TITLE = 14
@@ -46,7 +47,7 @@ def _titles(head: str) -> Iterator[str]:
             is_title = place < in_first_block or (cell == line and _DOCUMENT.search(cell))
             is_field = re.search(r"[a-z]:|\bdate\b|\.\.|[a-z]{3}\.(?: |$)|^(?:adm|disch)\w* \d", cell)
             if is_title and not is_field and len(cell.split()) <= _LONGEST_TITLE:
-                yield cell
+                yield _DATED_OPERATION.sub("", cell)
 
 
 def _kind_of(title: str) -> NoteKind | None:

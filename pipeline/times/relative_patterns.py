@@ -48,8 +48,8 @@ def _moved(anchor: Anchor, sign: int) -> Callable[[Match], Offset]:
     return lambda found: Offset(anchor, length_of(found), sign)
 
 
-def _to_the_day(found: Match) -> Offset:
-    return Offset("note", length_of(found), -1, exact=True)
+def _ago(found: Match) -> Offset:
+    return Offset("note", length_of(found), -1, exact=bool(found["exact"]))
 
 
 def _event(found: Match) -> Anchor:
@@ -102,8 +102,9 @@ RELATIVES = (
         rf"(?:tomorrow|tmrw)(?: {_PART_OF_DAY})?",
         _fixed("note", 1),
     ),
-    Pattern("ago", "three days ago", AMOUNT_OPENERS, rf"{AMOUNT}\.?{GAP}(?:ago|back(?! pain))", _moved("note", -1)),
-    Pattern("ago_today", "a week ago today", AMOUNT_OPENERS, rf"{AMOUNT}{GAP}ago{GAP}today", _to_the_day),
+    Pattern(
+        "ago", "three days ago", AMOUNT_OPENERS, rf"{AMOUNT}\.?{GAP}(?:ago(?P<exact>{GAP}today)?|back(?! pain))", _ago
+    ),
     Pattern("shorthand_ago", "3/52 ago", [SLASHED, INTEGER], rf"{SHORTHAND} ago", _moved("note", -1)),
     Pattern(
         "long_ago", "years ago", ["years", "months", "weeks", "days", "decades"], rf"{UNIT} ago", _moved("note", -1)
