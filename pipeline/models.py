@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SHIPPED = CONFIGS / "models"
 SHIPPED_TAGGER = "clinseq"
-CLASSIFIERS = ("attributes", "mention_dates", "coreference", "gathering", "event_dates", "order")
+CLASSIFIERS = ("attributes", "mention_dates", "likeness", "coreference", "gathering", "event_dates", "order")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class Models:
     tagger: "Tagger"
     attributes: "Maxent"
     mention_dates: "Maxent"
+    likeness: "Maxent"
     coreference: "Maxent"
     gathering: "Maxent"
     event_dates: "Maxent"

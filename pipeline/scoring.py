@@ -31,7 +31,7 @@ def score(extraction: Extraction, models: Models, settings: Settings, bindings: 
     if not mentions:
         return Scored([], [])
     sentences = wordings(extraction.notes, extraction.sentences)
-    singly = traits.of_mentions(extraction.notes, sentences, mentions, models.vocabulary)
+    singly = traits.of_mentions(extraction.notes, sentences, mentions, models.vocabulary, models.likeness)
     row = {mention.id: number for number, mention in enumerate(mentions)}
     coreference = resolve(singly, models.coreference, models.gathering, settings.timeline, *bindings.rows(row))
     groups = traits.of_groups(singly, coreference.groups)
@@ -39,7 +39,7 @@ def score(extraction: Extraction, models: Models, settings: Settings, bindings: 
     dated = dater.date(groups.mentions, models.event_dates, settings.timeline.date_confidence)
     groups = with_dates(groups, dated)
     ordered = contemporary_pairs(groups)
-    relations = relate(groups, ordered, models.order)
+    relations = relate(singly, groups, ordered, models.order)
 
     items = [list(_items(each)) for each in dated]
     in_note: dict[str, list[tuple[Item, int]]] = {note.id: [] for note in extraction.notes}

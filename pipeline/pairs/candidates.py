@@ -50,7 +50,7 @@ def alike_pairs(traits: Traits) -> Ints:
         ours, theirs = concepts[rows, None], concepts[None, pool]
         same = (ours == theirs).any(axis=2) | (ours == theirs[..., ::-1]).any(axis=2)
         distance = rows[:, None] - pool
-        likeness = traits.meaning[rows] @ traits.meaning[pool].T + 0.6 * same
+        likeness = traits.name[rows] @ traits.name[pool].T + 0.3 * same
         likeness += (types[rows] @ types[pool].T) * (0.2 + 0.2 * np.maximum(vague[rows, None], vague[pool]))
         likeness += 0.2 * ((start[rows, None] == start[pool]) & (start[pool] > 0)) + 0.5 / np.maximum(distance + 2, 3)
         same_note = traits.note[rows, None] == traits.note[pool]

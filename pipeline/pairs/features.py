@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clinseq.pipeline.events.cues import cue_kinds
 from clinseq.pipeline.maxent import Floats, Ints, Maxent
 from clinseq.pipeline.pairs.traits import Bags, Traits, flag
 from clinseq.pipeline.times.days import Days
 
-_Column = NDArray[Any]
-_CLOSE = 150
+Column = NDArray[Any]
 _DAY_STEPS = (0, 3, 14, 60, 200)
 
 
@@ -38,15 +36,15 @@ class PairFeatures:
         return model.scores(weighed)
 
 
-def stack(columns: list[_Column]) -> Floats:
+def stack(columns: list[Column]) -> Floats:
     return np.nan_to_num(np.array(columns, np.float32).T, copy=False, nan=0, posinf=3, neginf=-3)
 
 
-def squash(days: _Column) -> Days:
+def squash(days: Column) -> Days:
     return np.asarray(np.sign(days) * np.log1p(np.abs(days)) / 4)
 
 
-def _own(traits: Traits) -> Floats:
+def own_features(traits: Traits) -> Floats:
     earliest, _, trust = traits.guesses[:, 0].T
     age = np.where(trust > 0, traits.day - earliest, np.nan)
     seen: set[str] = set()
@@ -61,7 +59,7 @@ def _own(traits: Traits) -> Floats:
     return np.hstack([traits.flags, 2 * traits.meaning, stack(columns)])
 
 
-def _dates(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
+def date_columns(traits: Traits, a: Ints, b: Ints) -> list[Column]:
     (low_a, high_a, trust_a), (low_b, high_b, trust_b) = traits.guesses[a].T[:, :, None], traits.guesses[b].T[:, None]
     both = trust_a * trust_b
     cases = (
@@ -70,7 +68,7 @@ def _dates(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
         (low_a <= high_b) & (low_b <= high_a),
         (low_a == low_b) & (high_a == high_b),
     )
-    columns: list[_Column] = [(both * case).sum(axis=(0, 1)).clip(0, 1) for case in cases]
+    columns: list[Column] = [(both * case).sum(axis=(0, 1)).clip(0, 1) for case in cases]
     apart = np.maximum(low_b - high_a, 0)[0, 0] - np.maximum(low_a - high_b, 0)[0, 0]
     between = traits.day[b] - traits.day[a]
     columns += [both[0, 0] * squash(apart), both[0, 0] * squash(np.abs(apart)), squash(between)]
@@ -85,7 +83,7 @@ def _dates(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
     return [*columns, stop[a] == stop[b], stop[b] < traits.day[a], squash(np.abs(stop[a] - stop[b]))]
 
 
-def _layout(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
+def layout_columns(traits: Traits, a: Ints, b: Ints) -> list[Column]:
     sentence, first, last = np.array([(place.sentence, place.first, place.last) for place in traits.places]).T
     same_note = traits.note[a] == traits.note[b]
     sentences = np.where(same_note, sentence[b] - sentence[a], np.nan)
@@ -101,7 +99,7 @@ def _layout(traits: Traits, a: Ints, b: Ints) -> list[_Column]:
     return columns + [(tokens <= 2) & (leading[b] == mark) for mark in ("(", ",", "and", "with", "for")]
 
 
-def _shared(bags: Iterable[tuple[Bags, Bags]]) -> list[_Column]:
+def _shared(bags: Iterable[tuple[Bags, Bags]]) -> list[Column]:
     counts = (
         (*map(len, map(frozenset.intersection, a, b)), len(a.concepts & b.broader), len(b.concepts & a.broader))
         for a, b in bags
@@ -109,7 +107,7 @@ def _shared(bags: Iterable[tuple[Bags, Bags]]) -> list[_Column]:
     return list(np.fromiter(chain.from_iterable(counts), np.float32).reshape(-1, len(Bags._fields) + 2).T)
 
 
-def _rivalry(traits: Traits, a: Ints, b: Ints, same: _Column, likeness: _Column) -> list[_Column]:
+def _rivalry(traits: Traits, a: Ints, b: Ints, same: Column, likeness: Column) -> list[Column]:
     """How a compares with b's other candidates, and what those of b's concept did between the two."""
     first = np.searchsorted(b, b)
     place = np.arange(len(b)) - first
@@ -121,7 +119,7 @@ def _rivalry(traits: Traits, a: Ints, b: Ints, same: _Column, likeness: _Column)
     begun = (since * trust * (low > traits.day[a, None])).max(axis=1, initial=0)
     fits = is_same[b] * trust * ((low <= traits.guesses[b, :1, 1]) & (traits.guesses[b, :1, 0] <= high))
     rivals = is_same[b].sum(axis=1)
-    columns: list[_Column] = [place == 0, squash(place), rivals > 0, squash(rivals), since.sum(axis=1) > 0]
+    columns: list[Column] = [place == 0, squash(place), rivals > 0, squash(rivals), since.sum(axis=1) > 0]
     columns += [begun, likeness - alike[b].max(axis=1), (fits * (rival[b] != a[:, None])).max(axis=1)]
     columns.append((is_same[b] & (traits.note[rival[b]] == traits.note[a, None])).sum(axis=1) > same)
     columns.append(np.bincount(a, same, len(traits.note))[a] > same)
@@ -135,8 +133,9 @@ def coreference_features(traits: Traits, pairs: Ints) -> PairFeatures:
     a, b = pairs.T
     *counts, a_is_wider, b_is_wider = _shared([(traits.bags[x], traits.bags[y]) for x, y in pairs.tolist()])
     sizes = np.array([[len(bag) for bag in bags] for bags in traits.bags], np.float32).T
-    likeness = np.einsum("ij,ij->i", traits.meaning[a], traits.meaning[b])
-    columns = [likeness, likeness > 0.7, likeness > 0.85, a_is_wider > 0, b_is_wider > 0]
+    likeness, meaning = (np.einsum("ij,ij->i", each[a], each[b]) for each in (traits.name, traits.meaning))
+    columns = [2 * likeness, *(np.clip(4 * (likeness - step), 0, 1) for step in (0.1, 0.3, 0.5, 0.7))]
+    columns += [meaning, meaning > 0.85, a_is_wider > 0, b_is_wider > 0]
     columns.append((traits.flags[a, :5] * traits.flags[b, :5]).max(axis=1))
     # Two names that the vocabulary knows, and knows to be different things, however alike they look.
     named = flag(traits, "known") * (1 - flag(traits, "vague"))
@@ -146,43 +145,7 @@ def coreference_features(traits: Traits, pairs: Ints) -> PairFeatures:
         smaller = np.minimum(size[a], size[b])
         columns += [shared > 0, (shared == 0) & (smaller > 0), shared / np.maximum(smaller, 1)]
         columns.append(shared / np.maximum(size[a] + size[b] - shared, 1))
-    columns += _rivalry(traits, a, b, counts[0] > 0, likeness) + _dates(traits, a, b) + _layout(traits, a, b)
-    return PairFeatures(pairs, _own(traits), stack(columns))
-
-
-def _told_order(traits: Traits, pairs: Ints) -> list[_Column]:
-    """In the notes that speak of both, which comes first, and whether they stand close."""
-    told = [{mention.note: mention.start for mention in reversed(group[:20])} for group in traits.mentions]
-    rows = []
-    for a, b in pairs.tolist():
-        gaps = [told[b][note] - start for note, start in told[a].items() if note in told[b]]
-        near = [gap for gap in gaps if abs(gap) < _CLOSE]
-        rows.append((len(gaps), sum(gap > 0 for gap in gaps), len(near), sum(gap > 0 for gap in near)))
-    both, first, close, close_first = np.array(rows).reshape(-1, 4).T
-    return [both > 0, squash(first), squash(both - first), squash(close_first), squash(close - close_first)]
-
-
-def order_features(traits: Traits, pairs: Ints) -> PairFeatures:
-    a, b = pairs.T
-    kinds = {kind: column for column, kind in enumerate(cue_kinds())}
-    # Counts of the cues up to each item, so that those between two items are a difference.
-    passed = np.zeros((len(traits.places), len(kinds)), np.float32)
-    for row, place in enumerate(traits.places):
-        earlier = traits.places[row - 1]
-        since = earlier.first if row and earlier.wording is place.wording else 0
-        for cue in place.cues:
-            if since <= cue.first < place.first:
-                passed[row, [kinds[kind] for kind in cue.kinds]] = 1
-    passed = passed.cumsum(axis=0)
-    sentence = np.array([place.sentence for place in traits.places])
-    near = (traits.note[a] == traits.note[b]) & (sentence[b] - sentence[a] <= 1)
-    between = (passed[b] - passed[a]).clip(0, 1) * (near * np.where(sentence[a] == sentence[b], 1, 0.5))[:, None]
-    (low_a, high_a), (low_b, high_b) = np.where(np.isfinite(traits.start), traits.start, np.nan)[pairs].transpose(
-        1, 2, 0
+    columns += (
+        _rivalry(traits, a, b, counts[0] > 0, likeness) + date_columns(traits, a, b) + layout_columns(traits, a, b)
     )
-    columns = [*between.T, *_dates(traits, a, b), *_layout(traits, a, b), *_told_order(traits, pairs)]
-    columns += [np.isnan(low_a), np.isnan(low_b), squash(high_a - low_a), squash(high_b - low_b)]
-    columns += [squash(low_b - low_a), squash(high_b - high_a), squash((low_b + high_b - low_a - high_a) / 2)]
-    columns += [squash(traits.day[a] - low_a), squash(traits.day[b] - low_b), squash(traits.day[a] - low_b)]
-    columns.append(np.einsum("ij,ij->i", traits.meaning[a], traits.meaning[b]))
-    return PairFeatures(pairs, _own(traits), stack(columns))
+    return PairFeatures(pairs, own_features(traits), stack(columns))

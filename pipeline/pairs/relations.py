@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from clinseq.pipeline.maxent import Floats, Ints, Maxent, softmax
-from clinseq.pipeline.pairs.features import order_features
+from clinseq.pipeline.pairs.order_features import order_features
 from clinseq.pipeline.pairs.traits import Traits
 from clinseq.pipeline.times.days import bounds
 from clinseq.pipeline.times.event_dates import Dated
@@ -20,8 +20,8 @@ def with_dates(groups: Traits, dated: Sequence[Dated]) -> Traits:
     return replace(groups, start=bounds(starts), stop=bounds(each.stop for each in dated))
 
 
-def relate(groups: Traits, pairs: Ints, model: Maxent) -> Floats:
+def relate(mentions: Traits, groups: Traits, pairs: Ints, model: Maxent) -> Floats:
     """The probability of each of RELATIONS between the starts of each pair."""
     if not len(pairs):
         return np.zeros((0, len(RELATIONS)), np.float32)
-    return softmax(order_features(groups, pairs).scores(model))
+    return softmax(order_features(mentions, groups, pairs).scores(model))

@@ -9,12 +9,12 @@ import numpy as np
 
 from clinseq.pipeline.events.cues import Cue, cue_kinds, find_cues
 from clinseq.pipeline.lexicons import phrase_lists
-from clinseq.pipeline.maxent import Floats, Ints
+from clinseq.pipeline.maxent import Floats, Ints, Maxent
+from clinseq.pipeline.pairs.likeness import Name, general_meaning, name_vectors, unit
 from clinseq.pipeline.records import Basis, DocTime, EventType, Mention, Note, NoteKind, Point
 from clinseq.pipeline.text.words import Wording, sentence_at
 from clinseq.pipeline.times.days import Days, bounds, confidence, day_number
 from clinseq.pipeline.vocabulary.terms import Vocabulary
-from clinseq.pipeline.vocabulary.vectors import load_vectors
 
 GUESSES = 3
 _NEAR = 4
@@ -57,7 +57,9 @@ class Traits:
     places: Sequence[Place]
     bags: Sequence[Bags]
     flags: Floats
+    # Unit vectors: of what the words mean in general, and of which event they could name.
     meaning: Floats
+    name: Floats
     note: Ints
     # The note's day and admission day, NaN if unknown.
     day: Days
@@ -131,12 +133,6 @@ def _name_bags(text: str, concept: str, vocabulary: Vocabulary) -> tuple[frozens
     return tuple(map(frozenset, ([concept], broader, broader[:2], [" ".join(text.lower().split())], words, heads)))
 
 
-@lru_cache(maxsize=50_000)
-def _meaning(text: str, concept: str, vocabulary: Vocabulary) -> Floats:
-    phrase = load_vectors().phrase
-    return phrase(text) + phrase(concept) + sum(0.4 * phrase(wider) for wider in vocabulary.broader(concept)[:2])
-
-
 def _bags(mention: Mention, place: Place, companions: frozenset[str], vocabulary: Vocabulary) -> Bags:
     lower, sentence = place.wording.lower, place.wording.sentence
     around = [*range(max(place.first - 7, 0), place.first), *range(place.last, min(place.last + 9, len(lower)))]
@@ -171,15 +167,12 @@ def _guesses(groups: Sequence[Sequence[Mention]]) -> Days:
     return np.array(rows, np.float64).reshape(len(groups), GUESSES, 3)
 
 
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6), np.float32)
-
-
 def of_mentions(
     notes: Sequence[Note],
     sentences: Mapping[str, Sequence[Wording]],
     mentions: Sequence[Mention],
     vocabulary: Vocabulary,
+    likeness: Maxent,
 ) -> Traits:
     """There must be at least one mention."""
     numbers = [(mention.note, sentence_at(sentences[mention.note], mention.start)) for mention in mentions]
@@ -197,7 +190,7 @@ def of_mentions(
     bags = [
         _bags(m, place, companions[key], vocabulary) for m, place, key in zip(mentions, places, numbers, strict=True)
     ]
-    meaning = np.array([_meaning(mention.text, mention.concept, vocabulary) for mention in mentions])
+    names = [Name(mention.text, mention.concept, mention.type) for mention in mentions]
     note_number = {note.id: number for number, note in enumerate(notes)}
     groups = [[mention] for mention in mentions]
     return Traits(
@@ -206,7 +199,8 @@ def of_mentions(
         places=places,
         bags=bags,
         flags=flags,
-        meaning=_unit(meaning),
+        meaning=np.array([general_meaning(name, vocabulary) for name in names]),
+        name=name_vectors(names, likeness, vocabulary),
         note=np.array([note_number[mention.note] for mention in mentions]),
         day=np.array([day_number(place.wording.note.date) for place in places]),
         admitted=np.array([day_number(place.wording.note.admitted) for place in places]),
@@ -237,7 +231,8 @@ def of_groups(mentions: Traits, groups: Sequence[Sequence[int]]) -> Traits:
             for group in groups
         ],
         flags=np.asarray((mentions.flags[firsts] + mean_flags) / 2, np.float32),
-        meaning=_unit(np.add.reduceat(mentions.meaning[rows], cuts)),
+        meaning=unit(np.add.reduceat(mentions.meaning[rows], cuts)),
+        name=unit(np.add.reduceat(mentions.name[rows], cuts)),
         note=mentions.note[firsts],
         day=mentions.day[firsts],
         admitted=mentions.admitted[firsts],

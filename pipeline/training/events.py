@@ -11,9 +11,9 @@ from clinseq.pipeline.maxent import Floats, Maxent
 from clinseq.pipeline.pairs import traits
 from clinseq.pipeline.pairs.candidates import contemporary_pairs
 from clinseq.pipeline.pairs.coreference import link_mentions, mention_pairs
-from clinseq.pipeline.pairs.features import order_features
 from clinseq.pipeline.pairs.gathering import gathering_features
 from clinseq.pipeline.pairs.grouping import group_rows
+from clinseq.pipeline.pairs.order_features import order_features
 from clinseq.pipeline.pairs.relations import RELATIONS, with_dates
 from clinseq.pipeline.records import Extraction
 from clinseq.pipeline.settings import TimelineSettings
@@ -24,8 +24,8 @@ from clinseq.pipeline.training.lessons import Lesson
 from clinseq.pipeline.training.mentions import right_dates
 from clinseq.pipeline.vocabulary.terms import Vocabulary
 
-COREFERENCE_SCHEDULE = Schedule(units=96, epochs=6, batch=256, rate=0.003, decay=1.5, unit_dropout=0.4)
-GATHERING_SCHEDULE = Schedule(units=64, epochs=4, batch=64, rate=0.002, decay=0.5, unit_dropout=0.3)
+COREFERENCE_SCHEDULE = Schedule(units=96, epochs=6, batch=256, rate=0.003, decay=0.5, unit_dropout=0.4)
+GATHERING_SCHEDULE = Schedule(units=64, epochs=4, batch=64, rate=0.002, decay=0.3, unit_dropout=0.3)
 ORDER_SCHEDULE = Schedule(units=96, epochs=8, batch=256, rate=0.002, decay=1.0, unit_dropout=0.5)
 EVENT_DATE_SCHEDULE = Schedule(units=64, epochs=20, batch=64, rate=0.005, decay=0.5, unit_dropout=0.1)
 BEFORE, SIMULTANEOUS, AFTER = range(len(RELATIONS))
@@ -57,11 +57,11 @@ class Rehearsal:
         return [count.most_common(1)[0][0] if count else None for count in counts]
 
 
-def rehearse(lesson: Lesson, extraction: Extraction, vocabulary: Vocabulary) -> Rehearsal | None:
+def rehearse(lesson: Lesson, extraction: Extraction, vocabulary: Vocabulary, likeness: Maxent) -> Rehearsal | None:
     mentions = [mention for mention in extraction.mentions if not mention.excluded]
     if not mentions:
         return None
-    singly = traits.of_mentions(extraction.notes, lesson.reading.wordings, mentions, vocabulary)
+    singly = traits.of_mentions(extraction.notes, lesson.reading.wordings, mentions, vocabulary, likeness)
     return Rehearsal(lesson.gold, EventDater(extraction), singly, lesson.labels(mentions))
 
 
@@ -153,7 +153,9 @@ def order_choices(rehearsals: Sequence[Rehearsal], event_dates: Maxent, settings
         # Stated links are few beside the pairs that ranks give, so they are shown twice.
         labelled = np.array(list(_ranked_pairs(each, groups)) if each.gold.dated else list(_linked_pairs(each)) * 2)
         if len(labelled):
-            parts.append((order_features(groups, labelled[:, :2]).spelled_out(), labelled[:, 2].tolist()))
+            parts.append(
+                (order_features(each.mentions, groups, labelled[:, :2]).spelled_out(), labelled[:, 2].tolist())
+            )
     return _choices(parts, len(RELATIONS))
 
 

@@ -41,7 +41,7 @@ class Schedule:
     min_steps: int = 300
 
 
-class _Adam:
+class Adam:
     def __init__(self, weights: Floats) -> None:
         self.weights = weights
         self.mean = np.zeros_like(weights)
@@ -53,7 +53,7 @@ class _Adam:
         self.weights[rows] = (1 - rate * decay) * self.weights[rows] - rate * mean / (np.sqrt(square) + 1e-4)
 
 
-def _matrix(rows: Sequence[Sequence[str]], min_count: int) -> tuple[dict[str, int], sparse.csr_array]:
+def named_matrix(rows: Sequence[Sequence[str]], min_count: int) -> tuple[dict[str, int], sparse.csr_array]:
     counts = Counter(chain.from_iterable(rows))
     index = {name: row for row, name in enumerate(sorted(n for n, count in counts.items() if count >= min_count), 1)}
     known = [[index[name] for name in row if name in index] for row in rows]
@@ -73,13 +73,13 @@ def _loss_gradient(scores: Floats, groups: Ints, right: NDArray[np.bool_]) -> Fl
 def fit(choices: Choices, schedule: Schedule, seed: int) -> Maxent:
     random = np.random.default_rng(seed)
     count, outcomes = choices.right.shape
-    index, named = _matrix(choices.names or [()] * count, schedule.min_count)
+    index, named = named_matrix(choices.names or [()] * count, schedule.min_count)
     numbers = np.zeros((count, 0), np.float32) if choices.numbers is None else choices.numbers
     sizes = np.ones(count, np.intp) if choices.rows_of_example is None else choices.rows_of_example
     firsts, heads = np.cumsum(sizes) - sizes, np.asarray(choices.heads)
 
-    def initial(rows: int, columns: int, scale: float) -> _Adam:
-        return _Adam((scale * random.standard_normal((rows, columns))).astype(np.float32))
+    def initial(rows: int, columns: int, scale: float) -> Adam:
+        return Adam((scale * random.standard_normal((rows, columns))).astype(np.float32))
 
     width = outcomes + schedule.units
     by_name, by_number = initial(len(index) + 1, width, 0.02), initial(numbers.shape[1], width, 0.08)
@@ -96,11 +96,11 @@ def fit(choices: Choices, schedule: Schedule, seed: int) -> Maxent:
         rows = firsts[examples][example] + np.arange(len(example)) - np.searchsorted(example, example)
         part = named[rows]
         used, columns = np.unique(part.indices, return_inverse=True)
-        kept = _dropout(random, part.data.shape, schedule.feature_dropout)
+        kept = dropout(random, part.data.shape, schedule.feature_dropout)
         part = sparse.csr_array((kept, columns, part.indptr), shape=(len(rows), len(used)))
 
         total = part @ by_name.weights[used] + numbers[rows] @ by_number.weights + bias.weights
-        gate = (total[:, outcomes:] > 0) * _dropout(random, (len(rows), schedule.units), schedule.unit_dropout)
+        gate = (total[:, outcomes:] > 0) * dropout(random, (len(rows), schedule.units), schedule.unit_dropout)
         units = total[:, outcomes:] * gate
         scores = total[:, :outcomes] + units @ conjunctions.weights
         of_scores = _loss_gradient(scores, example[:, None] * (heads.max() + 1) + heads, choices.right[rows])
@@ -114,5 +114,5 @@ def fit(choices: Choices, schedule: Schedule, seed: int) -> Maxent:
     return Maxent(index, by_name.weights, by_number.weights, bias.weights, conjunctions.weights)
 
 
-def _dropout(random: np.random.Generator, shape: tuple[int, ...], share: float) -> Floats:
+def dropout(random: np.random.Generator, shape: tuple[int, ...], share: float) -> Floats:
     return np.asarray((random.random(shape, np.float32) >= share) / np.float32(1 - share), np.float32)

@@ -29,6 +29,7 @@ NEEDS = {
     "tagger": "notes in which every mention is marked",
     "attributes": "mentions with their polarity, modality, experiencer or doc_time",
     "mention_dates": "events with dates",
+    "likeness": "events that go by several names",
     "coreference": "events with several mentions",
     "gathering": "events that go by several names",
     "event_dates": "events with dates",

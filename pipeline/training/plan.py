@@ -23,6 +23,7 @@ from clinseq.pipeline.settings import Settings
 from clinseq.pipeline.training import events, mentions
 from clinseq.pipeline.training.fitting import Choices, Schedule, fit
 from clinseq.pipeline.training.lessons import Lesson, prepare
+from clinseq.pipeline.training.likeness import LikenessSchedule, families_of, fit_likeness
 from clinseq.pipeline.training.tagging import fit_crf, weights_of
 from clinseq.pipeline.training.workers import in_parallel
 from clinseq.pipeline.vocabulary.terms import Vocabulary
@@ -140,8 +141,15 @@ class Training:
     def _judge(
         self, lessons: list[Lesson], folds: list[list[Lesson]], mistakes: dict[Lesson, list[Found]]
     ) -> list[dict[str, Maxent]]:
-        """Trains the two models of mentions, and gives them as fitted without each fold."""
+        """Trains the models of single mentions, and gives them as fitted without each fold."""
         tasks: dict[tuple[int | None, str], Callable[[], Maxent | None]] = {}
+        families = {lesson: families_of(lesson) for lesson in lessons}
+        if "likeness" in self.wanted and any(len(family) > 1 for own in families.values() for family in own):
+            for number, fold in [(None, []), *enumerate(folds)]:
+                others = [own for lesson, own in families.items() if own and lesson not in fold]
+                tasks[number, "likeness"] = partial(
+                    fit_likeness, others, self.vocabulary, self.seed, LikenessSchedule()
+                )
         for name, examples_of, heads, schedule in (
             ("mention_dates", mentions.date_examples, mentions.DATE_HEADS, mentions.DATE_SCHEDULE),
             (
@@ -156,7 +164,7 @@ class Training:
                 for number, fold in [(None, []), *enumerate(folds)]:
                     rest = [example for lesson in lessons if lesson not in fold for example in examples[lesson]]
                     tasks[number, name] = partial(self._fit, partial(mentions.choices, rest, heads), schedule)
-        fitted = dict(zip(tasks, in_parallel(list(tasks.values()), self.jobs, "attributes and dates"), strict=True))
+        fitted = dict(zip(tasks, in_parallel(list(tasks.values()), self.jobs, "mentions"), strict=True))
         self.trained |= {name: model for (number, name), model in fitted.items() if model and number is None}
         return [
             {name: model for (number, name), model in fitted.items() if model and number == fold}
@@ -167,7 +175,9 @@ class Training:
         self, lesson: Lesson, tagged: list[Found] | None, of_fold: dict[str, Maxent]
     ) -> list[events.Rehearsal]:
         """The patient once from its gold spans, and once from raw text."""
-        attributes, mention_dates = (of_fold.get(name) or self._model(name) for name in ("attributes", "mention_dates"))
+        attributes, mention_dates, likeness = (
+            of_fold.get(name) or self._model(name) for name in ("attributes", "mention_dates", "likeness")
+        )
         given = [
             GivenSpan("", found.note, found.start, found.end, excluded=None if happened else "routine")
             for found, label in zip(lesson.found, lesson.labels(lesson.found), strict=True)
@@ -176,4 +186,5 @@ class Training:
         extractions = [describe(lesson.reading, lesson.found, attributes, mention_dates, self.settings.mentions, given)]
         if tagged:
             extractions.append(describe(lesson.reading, tagged, attributes, mention_dates, self.settings.mentions))
-        return [each for extraction in extractions if (each := events.rehearse(lesson, extraction, self.vocabulary))]
+        rehearsals = (events.rehearse(lesson, extraction, self.vocabulary, likeness) for extraction in extractions)
+        return [each for each in rehearsals if each]

@@ -51,6 +51,16 @@ def read_entries() -> dict[str, Entry]:
     }
 
 
+def read_kindred() -> list[tuple[EventType, list[str]]]:
+    """Lists of names that notes often use for one and the same event, though they are no synonyms."""
+    return [
+        (type, listed(names))
+        for type in get_args(EventType)
+        for of_type, names in lexicon_rows("kindred.tsv")
+        if of_type == type
+    ]
+
+
 @cache
 def read_abbreviations() -> dict[str, list[Sense]]:
     senses: dict[str, list[Sense]] = {}
