@@ -1,6 +1,5 @@
 """What an event is called."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -25,24 +24,32 @@ class Name(NamedTuple):
 
 def _commonest(values: Iterable[_Value | None]) -> _Value | None:
     """The first to appear, of those that tie."""
-    counts = Counter(value for value in values if value)
-    return counts.most_common(1)[0][0] if counts else None
+    counts = _counts(filter(None, values))
+    return max(counts, key=counts.__getitem__) if counts else None
+
+
+def _counts(values: Iterable[_Value]) -> dict[_Value, int]:
+    """Far quicker than a Counter for the one or two mentions of most events."""
+    counts: dict[_Value, int] = {}
+    for value in values:
+        counts[value] = counts.get(value, 0) + 1
+    return counts
 
 
 def name_event(mentions: Sequence[Mention], vocabulary: Vocabulary) -> Name:
     """The most specific concept that the notes bear out, in the clearest words that they use for it."""
     kind = _commonest(mention.type for mention in mentions) or mentions[0].type
-    uses = Counter(mention.concept for mention in mentions if mention.type == kind)
+    uses = _counts(mention.concept for mention in mentions if mention.type == kind)
     terms = {concept: vocabulary.lookup(concept, kind) for concept in uses}
 
     def merit(concept: str) -> tuple[bool, float]:
         # "Cancer" bears out "breast cancer" too.
-        borne_out = uses[concept] + sum(uses[wider] for wider in vocabulary.broader(concept))
+        borne_out = uses[concept] + sum(uses.get(wider, 0) for wider in vocabulary.broader(concept))
         return not terms[concept].vague, borne_out * (1 if terms[concept].source else 0.6)
 
-    concept = max(uses, key=merit)
+    concept = max(uses, key=merit) if len(uses) > 1 else next(iter(uses))
     named = [mention for mention in mentions if mention.concept == concept]
-    wordings = Counter(_plain(mention.text) for mention in named)
+    wordings = _counts(_plain(mention.text) for mention in named)
     words = max(wordings, key=lambda text: (not _is_short_form(text), text.lower() == concept.lower(), wordings[text]))
     if terms[concept].source and (_is_short_form(words) or words.endswith("ed") or words.lower() == concept.lower()):
         words = concept
@@ -58,7 +65,7 @@ def name_event(mentions: Sequence[Mention], vocabulary: Vocabulary) -> Name:
     return Name(" ".join(part for part in parts if part), concept, codes, kind, side, site, terms[concept].vague)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=4096)
 def _implies_site(concept: str, vocabulary: Vocabulary) -> bool:
     return any(side_and_site(name, 0, len(name))[1] for name in (concept, *vocabulary.broader(concept)[:1]))
 

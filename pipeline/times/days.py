@@ -12,7 +12,7 @@ from clinseq.pipeline.records import Point, Stop
 Days = NDArray[np.float64]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=2048)
 def day_number(day: str | None, missing: float = np.nan) -> float:
     return float(date.fromisoformat(day).toordinal()) if day else missing
 

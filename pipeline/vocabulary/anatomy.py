@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 
+from clinseq.pipeline.memo import memo
 from clinseq.pipeline.records import Side
 from clinseq.pipeline.vocabulary.spelling import fold, key_of
 from clinseq.pipeline.vocabulary.tables import lexicon_rows, listed
@@ -21,6 +22,9 @@ SIDES: dict[str, Side] = {
 LINKS = frozenset({"of", "in", "on", "to", "at", "over", "within", "involving", "affecting", "from", "along"})
 ARTICLES = frozenset({"the", "his", "her", "their", "a", "an"})
 LIST_MARKS = frozenset({",", "and", "&", "/"})
+SETTING_OFF = frozenset({",", "(", "-", "–", ":"})
+OPENERS = SETTING_OFF | LINKS
+FILLERS = ARTICLES | {"of"}
 # `left` as a verb, `right` as an adverb, `L` as litres, `R` in R/O and R-CHOP.
 NOT_A_SIDE = re.compile(
     r"\b(?:he|she|they|pt|patient|was|were|been|has|had|who|then)\s+left\s+"
@@ -61,13 +65,23 @@ def modifiers() -> dict[str, str]:
     return {fold(word): kind for kind, words in lexicon_rows("terms_modifiers.tsv") for word in listed(words)}
 
 
-@lru_cache(maxsize=1 << 16)
 def site_of(words: str) -> tuple[str, Side | None] | None:
     return body_sites().get(words) or body_sites().get(key_of(words))
 
 
 def is_anatomy(word: str) -> bool:
-    return site_of(word) is not None
+    return may_open_a_site(word) and site_of(word) is not None
+
+
+@cache
+def first_site_words() -> frozenset[str]:
+    return frozenset(name.partition(" ")[0] for name in body_sites())
+
+
+@memo(20_000)
+def may_open_a_site(word: str) -> bool:
+    first = fold(word) if word.isalpha() else key_of(word).partition(" ")[0]
+    return not first or first in first_site_words() or word.partition(" ")[0] in first_site_words()
 
 
 def side_and_site(sentence: str, start: int, end: int) -> tuple[Side | None, str | None]:
@@ -76,20 +90,40 @@ def side_and_site(sentence: str, start: int, end: int) -> tuple[Side | None, str
     window = sentence[first : end + REACH]
     if MAY_BE_A_SIDE.search(window):
         window = NOT_A_SIDE.sub(lambda found: ";" * len(found[0]), window)
-    leading = phrase_before(WORD.findall(window[: start - first]))
-    own = WORD.findall(window[start - first : end - first])
-    trailing = phrase_after(WORD.findall(window[end - first :]))
-    return side_and_site_in(tuple(leading), tuple(own), tuple(trailing))
+    before, after = window[: start - first], window[end - first :]
+    leading = tuple(phrase_before(WORD.findall(before))) if may_lead(before) else ()
+    trailing = tuple(phrase_after(WORD.findall(after))) if may_trail(after) else ()
+    return side_and_site_in(leading, window[start - first : end - first], trailing)
 
 
-@lru_cache(maxsize=1 << 15)
-def side_and_site_in(leading: Words, own: Words, trailing: Words) -> tuple[Side | None, str | None]:
+def may_lead(before: str) -> bool:
+    """Most mentions have no phrase around them, which the nearest word shows."""
+    nearest = WORD.findall(before, before.rstrip(" ").rfind(" ") + 1)
+    return not nearest or describes(nearest[-1])
+
+
+def may_trail(after: str) -> bool:
+    nearest = WORD.search(after)
+    if nearest and nearest[0].lower() in OPENERS:
+        nearest = WORD.search(after, nearest.end())
+    return nearest is not None and (describes(nearest[0]) or nearest[0].lower() in FILLERS)
+
+
+@lru_cache(maxsize=2048)
+def side_and_site_in(leading: Words, mention: str, trailing: Words) -> tuple[Side | None, str | None]:
+    own = tuple(WORD.findall(mention))
     side = side_in(leading + own) or side_in(trailing)
     return side, site_in(own) or site_in(leading) or site_in(trailing)
 
 
 def side_of(word: str) -> Side | None:
     return SIDES.get(word) or SIDES.get(word.lower())
+
+
+@memo(20_000)
+def side_told_by(word: str) -> Side | None:
+    site = site_of(word) if may_open_a_site(word) else None
+    return side_of(word) or (site[1] if site else None)
 
 
 def side_in(words: Sequence[str]) -> Side | None:
@@ -99,21 +133,21 @@ def side_in(words: Sequence[str]) -> Side | None:
             continue
         if word.lower() == "both" and (is_anatomy(following) or following.lower() in ("sides", "lower", "upper")):
             sides.add("bilateral")
-        elif side := side_of(word) or (site_of(word) or ("", None))[1]:
+        elif side := side_told_by(word):
             sides.add(side)
     return "bilateral" if len(sides) > 1 else next(iter(sides), None)
 
 
 def site_in(words: Sequence[str]) -> str | None:
     """The first site, by its longest name."""
-    for start in range(len(words)):
+    for start in compress(range(len(words)), map(may_open_a_site, words)):
         for end in range(min(len(words), start + LONGEST_SITE), start, -1):
             if found := site_of(" ".join(words[start:end])):
                 return found[0]
     return None
 
 
-@lru_cache(maxsize=1 << 16)
+@memo(20_000)
 def describes(word: str) -> bool:
     """Whether the word can stand between a side and its noun."""
     is_named = fold(word) in modifiers() or fold(word) in site_words() or is_anatomy(word)
@@ -142,10 +176,10 @@ def joins_sides(words: list[str], index: int) -> bool:
 def phrase_after(words: list[str]) -> list[str]:
     """The words of "of the right upper lobe", ", left" or "(L)", if they end their phrase."""
     first = words[0].lower() if words else ""
-    is_set_off = first in (",", "(", "-", "–", ":")
-    start = end = int(is_set_off or first in LINKS)
+    is_set_off = first in SETTING_OFF
+    start = end = int(first in OPENERS)
     while end < len(words) and (
-        describes(words[end]) or joins_sides(words, end) or (not is_set_off and words[end].lower() in ARTICLES | {"of"})
+        describes(words[end]) or joins_sides(words, end) or (not is_set_off and words[end].lower() in FILLERS)
     ):
         end += 1
     phrase = words[start:end]

@@ -2,16 +2,21 @@
 
 import re
 
-SHORT = r"[A-Za-z][A-Za-z0-9&/-]{1,9}"
+LONGEST_SHORT = 10
+SHORT = rf"[A-Za-z][A-Za-z0-9&/-]{{1,{LONGEST_SHORT - 1}}}"
 SHORT_IN_BRACKETS = re.compile(rf"[(\[]({SHORT})(?:[)\]]|[,;] )")
-LONG_IN_BRACKETS = re.compile(rf"(?<![\w/-])({SHORT}) ?[(\[]([A-Za-z][\w '’/-]{{4,80}})[)\]]")
+LONG_IN_BRACKETS = re.compile(r"[(\[]([A-Za-z][\w '’/-]{4,80})[)\]]")
+SHORT_BEFORE = re.compile(rf"(?<![\w/-])({SHORT}) ?\Z")
 WORDS_BEFORE = re.compile(r"[\w '’/-]*")
 LONGEST = 120
 
 
 def defined_abbreviations(text: str) -> dict[str, str]:
     """Short form to long form, from `long form (LF)` and `LF (long form)`. The first definition holds."""
-    candidates = [(found.start(), found[1], found[2]) for found in LONG_IN_BRACKETS.finditer(text)]
+    candidates = []
+    for found in LONG_IN_BRACKETS.finditer(text):
+        if lead := SHORT_BEFORE.search(text, max(0, found.start() - LONGEST_SHORT - 1), found.start()):
+            candidates.append((lead.start(), lead[1], found[1]))
     for found in SHORT_IN_BRACKETS.finditer(text):
         before = text[max(0, found.start() - LONGEST) : found.start()]
         backwards = WORDS_BEFORE.findall(before[::-1])[0]

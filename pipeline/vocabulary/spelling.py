@@ -5,7 +5,8 @@ The compiled index holds these keys, so a change here needs `make vocabulary`.
 
 import re
 import unicodedata
-from functools import lru_cache
+
+from clinseq.pipeline.memo import memo
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|\S")
 APOSTROPHES = frozenset("'’")
@@ -23,7 +24,7 @@ _ENDINGS = (
 )  # fmt: skip
 
 
-@lru_cache(maxsize=1 << 17)
+@memo(20_000)
 def fold(token: str) -> str:
     """One token in lower case, singular and US spelling. Empty for a mark that only joins words, such as a hyphen."""
     word = token.lower()
@@ -44,7 +45,7 @@ def fold(token: str) -> str:
 
 
 def tokens_of(text: str) -> list[str]:
-    return TOKEN.findall(POSSESSIVE.sub("", text))
+    return [text] if text.isalpha() else TOKEN.findall(POSSESSIVE.sub("", text))
 
 
 def key_of(text: str) -> str:

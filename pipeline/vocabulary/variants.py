@@ -26,8 +26,10 @@ def bag_of(key: str) -> str:
 
 def head_last(words: list[str]) -> list[str]:
     """Turns "cancer of the colon" into "colon cancer"."""
-    link = next((index for index, word in enumerate(words) if index and word in ("of", "in", "to", "on", ",")), 0)
-    return [word for word in words[link:] + words[:link] if word not in SMALL_WORDS] if link else words
+    for link in range(1, len(words)):
+        if words[link] in ("of", "in", "to", "on", ","):
+            return [word for word in words[link:] + words[:link] if word not in SMALL_WORDS]
+    return words
 
 
 def plain_tokens(text: str) -> list[str]:
@@ -53,7 +55,7 @@ def unqualified(key: str) -> str:
 
 def names_a_service(tokens: list[str]) -> bool:
     """Whether the words are a test for something, or its treatment, rather than the thing itself."""
-    return any(modifiers().get(fold(token)) == "service" for token in tokens)
+    return "service" in map(modifiers().get, map(fold, tokens))
 
 
 def trimmed(tokens: list[str]) -> list[str]:

@@ -26,20 +26,27 @@ class WordVectors:
     def __init__(self, words: list[str], vectors: NDArray[np.int8], clusters: NDArray[np.int16]) -> None:
         self._rows = {word: row for row, word in enumerate(words)}
         self._vectors = vectors
+        self._lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32))[:, None]
         self._clusters = clusters
-        self.phrase = lru_cache(maxsize=1 << 15)(self._phrase)
+        self.phrase = lru_cache(maxsize=4096)(self._phrase)
 
     def clusters(self, word: str) -> tuple[int, ...]:
         """The word's cluster among 64, among 256 and among 1024. Empty if the word is unknown."""
         row = self._row(word)
         return () if row is None else tuple(self._clusters[row].tolist())
 
+    def cluster_names(self, word: str) -> list[str]:
+        """The clusters as names of features."""
+        return [f"c{grain}={cluster}" for grain, cluster in enumerate(self.clusters(word))]
+
     def _phrase(self, text: str) -> NDArray[np.float32]:
         """The mean direction of the known words, or zeros. Read-only, since callers share it through the cache."""
         rows = [self._row(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS]
-        vectors = self._vectors[[row for row in rows if row is not None]].astype(np.float32)
-        total = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).sum(axis=0)
-        direction: NDArray[np.float32] = total / (np.linalg.norm(total) or np.float32(1))
+        total = np.zeros(self._vectors.shape[1], np.float32)
+        for row in rows:
+            if row is not None:
+                total += self._vectors[row] / self._lengths[row]
+        direction: NDArray[np.float32] = total / (np.sqrt(total.dot(total)) or np.float32(1))
         direction.flags.writeable = False
         return direction
 
