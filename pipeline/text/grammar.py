@@ -2,11 +2,12 @@
 
 import gzip
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 import msgspec
 
 from clinseq.pipeline.lexicons import CONFIGS
+from clinseq.pipeline.memo import memo
 
 GRAMMAR_FILE = CONFIGS / "vocabulary" / "grammar.json.gz"
 SUFFIX_LENGTHS = (4, 3, 2)
@@ -26,7 +27,7 @@ def _grammar() -> Grammar:
     return msgspec.json.decode(gzip.decompress(GRAMMAR_FILE.read_bytes()), type=Grammar)
 
 
-@lru_cache(maxsize=100_000)
+@memo(20_000)
 def part_of_speech(word: str) -> str:
     grammar, lower = _grammar(), word.lower()
     if lower in grammar.word_tags:

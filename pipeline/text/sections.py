@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache
+
+from msgspec import Struct
 
 from clinseq.pipeline.lexicons import phrase_lists
+from clinseq.pipeline.memo import memo
 
 NO_SECTION = "none"
 BULLET = re.compile(r"(?:[-*•·–#>]+|\(?\d{1,2}[.)](?!\d)|\(?[a-hA-H][.)](?= )|\[[ xX]?\])[ \t]*")
@@ -23,7 +25,7 @@ _NARROWEST_WRAP = 50
 _WIDEST_WRAP = 125
 
 
-class Block(NamedTuple):
+class Block(Struct, frozen=True):
     start: int
     end: int
     section: str
@@ -39,7 +41,7 @@ def _connectives() -> frozenset[str]:
     return frozenset(phrase_lists("sentences")["connectives"])
 
 
-@lru_cache(maxsize=20_000)
+@memo(2000)
 def _section_named(heading: str) -> str | None:
     words = _LETTERS.findall(heading.partition("(")[0].lower().replace("&", " and "))
     return _headings().get(" ".join(word for word in words if word != "the"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from clinseq.pipeline.lexicons import phrase_lists
 from clinseq.pipeline.records import Note, Sentence
 from clinseq.pipeline.text.grammar import part_of_speech
-from clinseq.pipeline.text.punkt import punkt_splitter
+from clinseq.pipeline.text.punkt import punkt_splitter, sentence_ends
 from clinseq.pipeline.text.sections import BULLET, blocks, labelled_section
 from clinseq.pipeline.text.words import TOKEN
 
@@ -27,8 +27,7 @@ def _sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]
             stop = cut if cut - body <= _MAX_BLOCK else max(text.rfind(" ", body, body + _MAX_BLOCK), body + 1000)
             # A question mark before a word is a doubt ("?sepsis"), and no end of a sentence.
             piece = text[body:stop].replace(" ?", " ¿")
-            spans = _PUNKT.span_tokenize(piece) if _INNER_STOP.search(piece) else [(0, len(piece))]
-            for _, last in spans:
+            for last in sentence_ends(_PUNKT, piece) if _INNER_STOP.search(piece) else [len(piece)]:
                 yield start, body + last
                 start = body + last
             body = stop
@@ -42,11 +41,12 @@ def split_sentences(note: Note) -> list[Sentence]:
     for block in blocks(text):
         section = block.section
         for start, end in _sentence_spans(text, block.start, block.end):
-            spans = [token.span() for token in TOKEN.finditer(text, start, end)]
-            if spans and start > block.start:
-                section = labelled_section(text, spans[0][0], end) or section
-            for first in range(0, len(spans), MAX_TOKENS):
-                tokens = spans[first : first + MAX_TOKENS]
-                tags = [part_of_speech(text[left:right]) for left, right in tokens]
+            found = list(TOKEN.finditer(text, start, end))
+            if found and start > block.start:
+                section = labelled_section(text, found[0].start(), end) or section
+            for first in range(0, len(found), MAX_TOKENS):
+                matches = found[first : first + MAX_TOKENS]
+                tokens = list(map(re.Match.span, matches))
+                tags = list(map(part_of_speech, map(re.Match.group, matches)))
                 sentences.append(Sentence(note.id, tokens[0][0], tokens[-1][1], section, tokens, tags))
     return sentences

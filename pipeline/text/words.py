@@ -10,7 +10,8 @@ from msgspec import Struct
 from clinseq.pipeline.records import Note, Sentence
 
 # Letters, numbers and marks stand apart, which also repairs run-together tokens such as "x5days".
-TOKEN = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|\S")
+# The first branch adds nothing to the second, but is quicker.
+TOKEN = re.compile(r"[a-zA-Z]++[^\W\d_]*+|[^\W\d_]+|\d+(?:\.\d+)?|\S")
 _TOKEN_START, _TOKEN_END, _SENTENCE_END = itemgetter(0), itemgetter(1), attrgetter("sentence.end")
 
 
@@ -41,7 +42,7 @@ def wordings(notes: Sequence[Note], sentences: Sequence[Sentence]) -> dict[str, 
         text = note.text
         words = [text[start:end] for start, end in sentence.tokens]
         gap = text[earlier[-1].sentence.end : sentence.start] if earlier else "\n"
-        earlier.append(Wording(note, sentence, words, [word.lower() for word in words], "\n" in gap or "\r" in gap))
+        earlier.append(Wording(note, sentence, words, list(map(str.lower, words)), "\n" in gap or "\r" in gap))
     return found
 
 
