@@ -17,6 +17,7 @@ from clinseq.pipeline.batch.locks import locked
 from clinseq.pipeline.batch.plan import Plan, align_recipe, extract_recipe
 from clinseq.pipeline.errors import InputError, UsageError
 from clinseq.pipeline.events.given import GivenSpan
+from clinseq.pipeline.garbage import collector_paused
 from clinseq.pipeline.jsonl import read_jsonl, write_atomically
 from clinseq.pipeline.records import FORMAT, Extraction, NoteSequence, Pair
 from clinseq.pipeline.sources.charts import Chart, Failure, Step
@@ -61,7 +62,7 @@ def process(plan: Plan, task: Task) -> Outcome:
         outcome.failures += chart.failures
         outcome.notes, outcome.left_out = len(chart.patient.notes), len(chart.left_out)
     try:
-        with locked(plan.out, task.name):
+        with locked(plan.out, task.name), collector_paused():
             _run_stages(plan, task, folder, outcome)
     except UsageError:
         raise
