@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,25 +17,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinseq.pipeline.errors import InputError
+from clinseq.pipeline.feature_rows import Features, RowFinder, sum_rows, written
 from clinseq.pipeline.jsonl import read_bytes, write_atomically
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
-
-
-def sum_rows(weights: Floats, index: Mapping[str, int], rows: Sequence[Sequence[str]]) -> Floats:
-    """For each row of names, none of them empty, the sum of their weights. Row 0 of `weights` is for unknown names."""
-    if not rows:
-        return np.zeros((0, weights.shape[1]), np.float32)
-    lengths = np.fromiter(map(len, rows), np.intp, len(rows))
-    numbers = np.fromiter(map(index.get, chain.from_iterable(rows), repeat(0)), np.intp, int(lengths.sum()))
-    # Every row's first name, then every row's second: with the longest rows first, those that go on are a prefix.
-    order = np.argsort(-lengths, kind="stable")
-    starts = (np.cumsum(lengths) - lengths)[order]
-    sums = np.zeros((len(rows), weights.shape[1]), np.float32)
-    for place, count in enumerate(np.searchsorted(-lengths[order], -np.arange(lengths.max())).tolist()):
-        sums[:count] += weights.take(numbers[starts[:count] + place], axis=0)
-    return sums.take(np.argsort(order), axis=0)
 
 
 def softmax(scores: Floats) -> Floats:
@@ -70,9 +56,16 @@ class Maxent:
     bias: Floats
     conjunctions: Floats
 
+    @cached_property
+    def finder(self) -> RowFinder:
+        return RowFinder(self.index)
+
     def weigh(self, rows: Sequence[Sequence[str]]) -> Floats:
         """What named features add to the input of `scores`; parts of one example can be weighed apart and summed."""
-        return sum_rows(self.named, self.index, rows)
+        return self.weigh_written(list(map(written, rows)))
+
+    def weigh_written(self, examples: Sequence[Features]) -> Floats:
+        return sum_rows(self.named, self.finder, examples)
 
     def scores(self, weighed: Floats) -> Floats:
         outcomes = self.conjunctions.shape[1]

@@ -1,6 +1,7 @@
 """Whether a mention happened to this patient, and when as its note sees it."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, get_args
 
 import numpy as np
@@ -51,7 +52,7 @@ class Attributes(Struct, frozen=True):
 
 
 def classify(contexts: Sequence[Context], model: Maxent, settings: MentionSettings) -> list[Attributes]:
-    scores = model.scores(model.weigh([context.features for context in contexts]))
+    scores = model.scores(model.weigh_written([context.features for context in contexts]))
     bounds = np.cumsum([len(outcomes) for outcomes in HEADS.values()])[:-1]
     status, polarity, modality, experiencer, doc_time = np.split(scores, bounds, axis=1)
     shares = softmax(status)
@@ -62,26 +63,33 @@ def classify(contexts: Sequence[Context], model: Maxent, settings: MentionSettin
     doc_time[chosen < 2, HEADS["doc_time"].index("after")] = -np.inf
     columns = [column.argmax(axis=1).tolist() for column in (polarity, modality, experiencer, doc_time)]
     return [
-        _agreeing(context, STATUSES[number], rest, round(min(share, 1), 3))
-        for context, number, share, *rest in zip(contexts, chosen.tolist(), presence.tolist(), *columns, strict=True)
+        _attributes(context, STATUSES[number], choices, round(min(share, 1), 3))
+        for context, number, share, choices in zip(
+            contexts, chosen.tolist(), presence.tolist(), zip(*columns, strict=True), strict=True
+        )
     ]
 
 
-def _agreeing(context: Context, status: Any, choices: list[int], presence: float) -> Attributes:
+def _attributes(context: Context, status: str, choices: tuple[int, ...], presence: float) -> Attributes:
+    return Attributes(*_agreeing(status, choices), None if status == "fact" else _cue(context, status), presence)
+
+
+@cache
+def _agreeing(
+    status: Any, choices: tuple[int, ...]
+) -> tuple[Polarity, Modality, Experiencer, DocTime, Exclusion | None]:
     """The status decides; the other heads fill in what it leaves open, such as a relative's denial."""
     polarity, modality, experiencer, doc_time = (
         outcomes[choice] for outcomes, choice in zip(list(HEADS.values())[1:], choices, strict=True)
     )
     if status in ("fact", "hedged", "planned", "routine"):
         polarity, modality = "positive", "actual"
-    return Attributes(
-        polarity="negative" if status == "negated" else polarity,
-        modality=status if status in HEADS["modality"] else "actual" if status == "negated" else modality,
-        experiencer="other" if status == "other_person" else experiencer if status == "generic" else "patient",
-        doc_time="after" if status == "planned" else doc_time,
-        excluded=None if status in ("fact", "hedged") else status,
-        cue=None if status == "fact" else _cue(context, status),
-        presence=presence,
+    return (
+        "negative" if status == "negated" else polarity,
+        status if status in HEADS["modality"] else "actual" if status == "negated" else modality,
+        "other" if status == "other_person" else experiencer if status == "generic" else "patient",
+        "after" if status == "planned" else doc_time,
+        None if status in ("fact", "hedged") else status,
     )
 
 

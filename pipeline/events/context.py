@@ -1,12 +1,15 @@
 """A mention in its surroundings, as named features. The attribute and date models both read these."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import filterfalse
 
 from msgspec import Struct
 
 from clinseq.pipeline.events.cues import Cue, find_cues
+from clinseq.pipeline.feature_rows import Features, written
+from clinseq.pipeline.memo import memo
 from clinseq.pipeline.records import EventType, TimeExpression
 from clinseq.pipeline.text.grammar import part_of_speech
 from clinseq.pipeline.text.sections import BULLET
@@ -16,8 +19,11 @@ from clinseq.pipeline.vocabulary.vectors import load_vectors
 
 MENTION, TIME, NUMBER = "<m>", "<t>", "9"
 _LIST_GLUE = frozenset({MENTION, ",", "and", "or", "/", "nor", "&", "+"})
+_GLUE_OR_GAP = _LIST_GLUE | {""}
 _REACH = (0, 1, 2, 3, 3, 5, 5, 5, 8, 8, 8, 8, 8)
 _WINDOW = 8
+_MOST_CUES = 12
+_CUT_OFF = "cut_off"
 _TURNS = frozenset({"but", "however", "although", "though", "except", "whereas", "despite", ";"})
 _FINITE_VERBS = ("VBD", "VBZ", "VBP")
 _GOVERNING = {
@@ -59,7 +65,7 @@ class Context(Struct, frozen=True):
     last: int
     masked: list[str]
     cues: Sequence[Cue]
-    features: list[str]
+    features: Features
     notes_naming: Collection[str]
 
 
@@ -77,18 +83,20 @@ class ConceptRecord:
         """Oldest first."""
         return self._first[concept].keys()
 
-    def features(self, found: Found) -> list[str]:
+    def features(self, found: Found) -> Features:
         by_note = self._first[found.term.concept]
+        is_first = by_note[found.note] is found
         if self._is_one_note:
-            return [f"told=alone,{by_note[found.note] is found}"]
+            return f"told=alone,{is_first}\n"
         told = "opening" if found.note == self._opening_note else "new" if next(iter(by_note)) == found.note else "old"
-        told += ",first" if by_note[found.note] is found else ",again"
         later = next(reversed(by_note)) != found.note
-        return [
-            f"told={told}",
-            f"told={told},{found.type},{found.term.chronic}",
-            f"notes={min(len(by_note), 4)},{later}",
-        ]
+        return _told_features(told, is_first, found.type, found.term.chronic, min(len(by_note), 4), later)
+
+
+@cache
+def _told_features(told: str, is_first: bool, kind: EventType, chronic: bool, notes: int, later: bool) -> Features:
+    told += ",first" if is_first else ",again"
+    return f"told={told}\ntold={told},{kind},{chronic}\nnotes={notes},{later}\n"
 
 
 def reach(distance: int) -> int:
@@ -142,116 +150,174 @@ def _sentence_contexts(
     shared = _sentence_features(note, number, masked)
     time_starts = [first for first, _ in time_ranges]
     relations = [relation_to_note(time, wording.note.date) for time in times]
+    section, note_kind = wording.sentence.section, wording.note.kind
+    words = list(filter(None, masked))
     described = []
-    for place, (found, (first, last)) in enumerate(zip(mentions, ranges, strict=True)):
-        before = [word for word in reversed(masked[:first]) if word]
-        after = [word for word in masked[last:] if word]
-        features = [*shared, *_own_features(" ".join(wording.lower[first:last]), found.type, found.term)]
-        features += _side_features("<", before) + _side_features(">", after)
-        features += _cue_features("<", [(c, masked[c.last : first]) for c in reversed(cues) if c.last <= first], masked)
-        features += _cue_features(">", [(c, masked[last : c.first]) for c in cues if c.first >= last], masked)
-        features += (f"{found.type},in={wording.sentence.section}", f"{found.type},kind={wording.note.kind}")
-        features.append(f"<m={mentions[place - 1].type if place else None},{found.type}")
-        features += record.features(found)
+    previous = None
+    for found, (first, last) in zip(mentions, ranges, strict=True):
+        kind, term = found.type, found.term
+        before = words[: first - masked[:first].count("")][::-1]
+        after = words[last - masked[:last].count("") :]
+        features = [
+            shared,
+            _own_features(wording.lower[first:last], kind, term),
+            _side_features("<", before),
+            _side_features(">", after),
+            _cue_features("<", reversed(cues), masked, first),
+            _cue_features(">", cues, masked, last),
+            f"{kind},in={section}\n{kind},kind={note_kind}\n<m={previous},{kind}\n",
+            record.features(found),
+        ]
         following = bisect_left(time_starts, first)
         if following:
-            features.append(f"<t={relations[following - 1]},{reach(max(first - time_ranges[following - 1][1], 0))}")
-            features.append(f"<t={relations[following - 1]}")
+            features.append(_time_features("<", relations[following - 1], first - time_ranges[following - 1][1]))
         if following < len(times):
-            features.append(f">t={relations[following]},{reach(max(time_starts[following] - last, 0))}")
-            features.append(f">t={relations[following]}")
-        described.append(
-            Context(
-                found, wording, number, first, last, masked, cues, features, record.notes_naming(found.term.concept)
-            )
-        )
+            features.append(_time_features(">", relations[following], time_starts[following] - last))
+        naming = record.notes_naming(term.concept)
+        described.append(Context(found, wording, number, first, last, masked, cues, "".join(features), naming))
+        previous = kind
     return described
 
 
-@lru_cache(maxsize=50_000)
-def _own_features(words: str, kind: str, term: Term) -> tuple[str, ...]:
-    parts = words.split()
-    flags = f"{kind},{term.routine},{term.vague},{term.chronic},{bool(term.source)}"
-    features = [f"type={kind}", f"concept={term.concept}", f"flags={flags}", f"end={words[-3:]}", f"head={parts[-1]}"]
-    features += [f"w={word}" for word in parts[:6]]
-    features += [f"c{grain}={cluster}" for grain, cluster in enumerate(load_vectors().clusters(parts[-1]))]
-    return tuple(features)
+@cache
+def _time_features(side: str, relation: str, distance: int) -> Features:
+    return f"{side}t={relation},{reach(max(distance, 0))}\n{side}t={relation}\n"
 
 
-def _sentence_features(note: Sequence[Wording], number: int, masked: list[str]) -> list[str]:
+def _own_features(words: list[str], kind: EventType, term: Term) -> Features:
+    flags = _flags(kind, term.routine, term.vague, term.chronic, bool(term.source))
+    return (
+        f"type={kind}\nconcept={term.concept}\nflags={flags}\nend={' '.join(words)[-3:]}\nhead={words[-1]}\n"
+        f"{written(words[:6], 'w=')}{_cluster_features(words[-1])}"
+    )
+
+
+@cache
+def _flags(*flags: str | bool) -> str:
+    return ",".join(map(str, flags))
+
+
+@memo(10_000)
+def _cluster_features(word: str) -> Features:
+    return written(load_vectors().cluster_names(word))
+
+
+def _sentence_features(note: Sequence[Wording], number: int, masked: list[str]) -> Features:
     wording = note[number]
-    section, kind = wording.sentence.section, wording.note.kind
-    listed = bool(BULLET.match(wording.note.text, wording.sentence.start))
-    verbs = [tag for tag, word in zip(wording.sentence.tags, masked, strict=True) if word.isalpha() and tag[0] in "VM"]
-    features = [f"in={section}", f"kind={kind}", f"in={section},{kind}", f"verb={verbs[0] if verbs else None}"]
-    features += [f"opens={next((word for word in masked if word.isalpha()), '')}", f"listed={listed}"]
-    features += [f"tenth={10 * number // len(note)}", f"copied={wording.sentence.copied_from is not None}"]
+    sentence = wording.sentence
+    section, kind = sentence.section, wording.note.kind
+    listed = bool(BULLET.match(wording.note.text, sentence.start))
+    verb = None
+    for tag, word in zip(sentence.tags, masked, strict=True):
+        if tag[0] in "VM" and word.isalpha():
+            verb = tag
+            break
+    features = (
+        f"in={section}\nkind={kind}\nin={section},{kind}\nverb={verb}\nopens={next(filter(str.isalpha, masked), '')}\n"
+        f"{_layout_features(listed, 10 * number // len(note), sentence.copied_from is not None)}"
+    )
     if ":" in masked[:8]:
-        features += [f"label={word}" for word in masked[: masked.index(":")]]
+        features += "".join([f"label={word}\n" for word in masked[: masked.index(":")]])
     # An item of a list inherits from the line that leads into it: "Return if you have:".
     for earlier in reversed(note[max(number - 12, 0) : number]):
         if earlier.sentence.section != section:
             break
         if earlier.lower[-1] == ":" or (listed and earlier.opens_line and not BULLET.match(earlier.text)):
-            features += [f"lead={word}" for word in earlier.lower[-8:] if word.isalpha()]
-            features += [f"lead:{kind}" for cue in find_cues(earlier.lower) for kind in cue.kinds]
-            break
+            return features + _lead_features(*earlier.lower)
     return features
 
 
-@lru_cache(maxsize=50_000)
-def _cluster(word: str) -> int | None:
+@cache
+def _layout_features(listed: bool, tenth: int, copied: bool) -> Features:
+    return f"listed={listed}\ntenth={tenth}\ncopied={copied}\n"
+
+
+@lru_cache(maxsize=256)
+def _lead_features(*words: str) -> Features:
+    kinds = [kind for cue in find_cues(list(words)) for kind in cue.kinds]
+    return written(filter(str.isalpha, words[-8:]), "lead=") + written(kinds, "lead:")
+
+
+@memo(10_000)
+def _cluster(word: str) -> str:
     clusters = load_vectors().clusters(word)
-    return clusters[1] if clusters else None
+    return str(clusters[1] if clusters else None)
 
 
-def _side_features(side: str, words: list[str]) -> list[str]:
+def _side_features(side: str, words: list[str]) -> Features:
     """`words` run away from the mention. Those beyond the list that it stands in govern the whole list."""
-    one, two, three = (*words[:3], "$", "$", "$")[:3]
-    beyond = next((place for place, word in enumerate(words) if word not in _LIST_GLUE), len(words))
-    head, second = (*words[beyond : beyond + 2], "$", "$")[:2]
+    padded = [*words, "$", "$", "$"]
+    one, two, three = padded[:3]
+    beyond = 0
+    while padded[beyond] in _LIST_GLUE:
+        beyond += 1
+    head, second = padded[beyond], padded[beyond + 1]
     # "X and declined Y": the list has ended, and what follows is not about X.
-    moved_on = side == ">" and beyond > 0 and words[beyond - 1] != MENTION
-    clause = beyond if moved_on else next((place for place, word in enumerate(words) if word in _TURNS), len(words))
-    near = min(clause, _WINDOW)
-    return [
-        f"{side}1={one}",
-        f"{side}2={two},{moved_on}",
-        f"{side}12={one} {two}",
-        f"{side}123={one} {two} {three}",
-        f"{side}head={head},{moved_on}",
-        f"{side}heads={head} {second}",
-        f"{side}c={_cluster(head)},{moved_on}",
-        *[f"{side}near={word}" for word in dict.fromkeys(words[:near])],
-        *[
-            f"{side}far={word}"
-            for word in dict.fromkeys(words[near : min(clause, 3 * _WINDOW)])
-            if word not in _LIST_GLUE
-        ],
-        *[f"{side}beyond={word}" for word in words[clause : clause + 4]],
-    ]
+    if side == ">" and beyond > 0 and words[beyond - 1] != MENTION:
+        moved_on, clause = "True", beyond
+    else:
+        moved_on, clause = "False", len(words)
+        if not _TURNS.isdisjoint(words):
+            clause = min(map(words.index, _TURNS.intersection(words)))
+    features = (
+        f"{side}1={one}\n{side}2={two},{moved_on}\n{side}12={one} {two}\n{side}123={one} {two} {three}\n"
+        f"{side}head={head},{moved_on}\n{side}heads={head} {second}\n{side}c={_cluster(head)},{moved_on}\n"
+    )
+    if clause:
+        features += written(dict.fromkeys(words[: min(clause, _WINDOW)]), f"{side}near=")
+    if clause > _WINDOW:
+        far = dict.fromkeys(words[_WINDOW : min(clause, 3 * _WINDOW)])
+        features += written(filterfalse(_LIST_GLUE.__contains__, far), f"{side}far=")
+    if clause < len(words):
+        features += written(words[clause : clause + 4], f"{side}beyond=")
+    return features
 
 
-def _cue_features(side: str, cues: list[tuple[Cue, list[str]]], masked: list[str]) -> list[str]:
-    """`cues` run away from the mention, each with the words between. The nearest of each kind counts."""
-    features = []
+@memo(10_000)
+def _is_finite_verb(word: str) -> bool:
+    return word.isalpha() and part_of_speech(word) in _FINITE_VERBS
+
+
+def _cue_features(side: str, cues: Iterable[Cue], masked: list[str], edge: int) -> Features:
+    """Of the cues beyond `edge`, the mention's end on that side. They run outwards; the nearest of a kind counts."""
+    features = ""
     seen: set[str] = set()
-    governing = []
-    for cue, between in cues[:12]:
-        words = [word for word in between if word and word not in _LIST_GLUE]
+    governing: tuple[str, ...] = ()
+    counted = 0
+    for cue in cues:
+        start, end = (cue.last, edge) if side == "<" else (edge, cue.first)
+        if start > end:
+            continue
+        if (counted := counted + 1) > _MOST_CUES:
+            break
+        if seen.issuperset(cue.kinds):
+            continue
+        between = masked[start:end]
+        words = list(filterfalse(_GLUE_OR_GAP.__contains__, between))
         # A cue after the mention that leads into another mention is about that one.
-        claimed = side == ">" and MENTION in masked[cue.last : cue.last + 2]
-        cut_off = claimed or not _TURNS.isdisjoint(words)
-        has_verb = any(part_of_speech(word) in _FINITE_VERBS for word in words[:_WINDOW] if word.isalpha())
-        barrier = "turn" if "turn" in seen else "verb" if has_verb else "comma" if "," in between else ""
+        if (side == ">" and MENTION in masked[cue.last : cue.last + 2]) or not _TURNS.isdisjoint(words):
+            barrier = _CUT_OFF
+        elif "turn" in seen:
+            barrier = "turn"
+        else:
+            barrier = "verb" if any(map(_is_finite_verb, words[:_WINDOW])) else "comma" if "," in between else ""
         gap = reach(len(words))
         for kind in cue.kinds:
-            if kind in seen or (gap >= 3 and kind in _LOCAL_KINDS):
-                continue
-            if cut_off:
-                features.append(f"{side}{kind},cut_off")
-            else:
-                features += (f"{side}{kind},{gap}", f"{side}{kind},{barrier}", f"{side}{cue.phrase},{min(gap, 2)}")
-                governing += [kind] * (kind in _GOVERNING[side])
+            if kind not in seen and (gap < 3 or kind not in _LOCAL_KINDS):
+                features += _features_of_cue(side, kind, cue.phrase, gap, barrier)
+                if barrier != _CUT_OFF and kind in _GOVERNING[side]:
+                    governing += (kind,)
         seen.update(cue.kinds)
-    return [*features, f"{side}governed={governing[:1]}", f"{side}governed={governing[:2]}"]
+    return features + _governed_features(side, governing[:2])
+
+
+@lru_cache(maxsize=2048)
+def _features_of_cue(side: str, kind: str, phrase: str, gap: int, barrier: str) -> Features:
+    if barrier == _CUT_OFF:
+        return f"{side}{kind},{barrier}\n"
+    return f"{side}{kind},{gap}\n{side}{kind},{barrier}\n{side}{phrase},{min(gap, 2)}\n"
+
+
+@cache
+def _governed_features(side: str, kinds: tuple[str, ...]) -> Features:
+    return f"{side}governed={list(kinds[:1])}\n{side}governed={list(kinds)}\n"

@@ -32,14 +32,14 @@ def to_labels(length: int, spans: Sequence[Tagged]) -> list[str]:
 
 
 def to_spans(labels: Sequence[str]) -> list[Tagged]:
-    spans: list[Tagged] = []
-    for place, label in enumerate(labels):
-        if label == OUTSIDE:
-            continue
-        if label[0] == "I" and spans and spans[-1].last == place:
-            spans[-1] = Tagged(spans[-1].first, place + 1, spans[-1].label)
-        else:
-            spans.append(Tagged(place, place + 1, label[2:]))
+    spans = []
+    first, kind = 0, None
+    for place, label in enumerate([*labels, OUTSIDE]):
+        if kind is not None and label[0] != "I":
+            spans.append(Tagged(first, place, kind))
+            kind = None
+        if kind is None and label != OUTSIDE:
+            first, kind = place, label[2:]
     return spans
 
 

@@ -9,7 +9,7 @@ from sklearn_crfsuite import CRF
 
 from clinseq.pipeline.errors import InputError
 from clinseq.pipeline.events.crf import CrfWeights, viterbi
-from clinseq.pipeline.maxent import sum_rows
+from clinseq.pipeline.feature_rows import written
 from clinseq.pipeline.tempeval.hmm import Hmm, symbol
 from clinseq.pipeline.tempeval.tokens import Token
 
@@ -27,7 +27,7 @@ class Chain:
         if not sequences:
             return []
         lengths = np.array([len(rows) for rows in sequences])
-        emissions = sum_rows(self.weights.states, self.weights.index, [row for rows in sequences for row in rows])
+        emissions = self.weights.weigh([written(row) for rows in sequences for row in rows])
         numbers = np.split(viterbi(emissions, lengths, self.weights.transitions), np.cumsum(lengths)[:-1])
         return [[self.labels[number] for number in sequence.tolist()] for sequence in numbers]
 

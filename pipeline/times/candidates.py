@@ -3,35 +3,44 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+
+from msgspec import Struct
 
 from clinseq.pipeline.events.context import MENTION, TIME, Context, reach, relation_to_note
-from clinseq.pipeline.records import Note, Point, Span, TimeExpression
+from clinseq.pipeline.feature_rows import Features, written
+from clinseq.pipeline.records import EventType, Note, Point, Span, TimeExpression
 from clinseq.pipeline.text.words import Wording, sentence_at
 from clinseq.pipeline.times.calendar import shift
 
 _BEFORE, _AFTER = 5, 4
 _OF_EARLIER_SENTENCES = 2
-_OF_THE_NOTE = ("is=note", "is=admitted", "is=performed")
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True):
     point: Point
-    features: list[str]
+    features: Features
 
 
-class _Placed(NamedTuple):
+class _NoteDay(Struct, frozen=True):
+    """A date of the note itself, or no date. `name` is the feature that says which."""
+
+    point: Point
+    name: str
+    features: Features
+
+
+class _Placed(Struct, frozen=True):
     time: TimeExpression
     point: Point
     sentence_number: int
     first: int
     last: int
-    features: list[str]
-    distant_features: list[str]
+    features: Features
+    distant_features: Features
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2000)
 def _age(earlier: str, later: str) -> int:
     """The days between two dates, on a scale of doublings."""
     return abs((date.fromisoformat(later) - date.fromisoformat(earlier)).days).bit_length()
@@ -61,7 +70,7 @@ class Candidates:
             if time.value and time.type in ("DATE", "DURATION") and time.role not in ("birth", "clerical", "note"):
                 self._placed[time.note].append(_place(time, span, sentences[time.note]))
         self._starts = {name: [placed.time.start for placed in note] for name, note in self._placed.items()}
-        self._of_note = {name: list(self._note_candidates(note)) for name, note in self._notes.items()}
+        self._of_note = {name: list(self._note_days(note)) for name, note in self._notes.items()}
 
     def _writer(self, context: Context) -> Note:
         """Copied text speaks from the note where it first stood."""
@@ -71,70 +80,82 @@ class Candidates:
     def day_of(self, context: Context) -> str | None:
         return self._writer(context).date
 
-    def _note_candidates(self, note: Note) -> Iterator[Candidate]:
-        yield Candidate(Point(), ["is=none", f"is=none,{note.kind}"])
+    def _note_days(self, note: Note) -> Iterator[_NoteDay]:
+        yield _NoteDay(Point(), "is=none", f"is=none\nis=none,{note.kind}\n")
         days = {"note": note.date, "admitted": note.admitted, "performed": note.performed}
         for role, day in days.items():
             if day:
                 same = ",".join(other for other in days if days[other] == day)
-                features = [f"is={role}", f"is={role},{note.kind}", f"is={role},as={same}"]
-                features.append(f"is={role},age={_age(day, note.date or day)}")
-                yield Candidate(_day(day, True, self._header.get((note.id, day))), features)
+                features = ["", f",{note.kind}", f",as={same}", f",age={_age(day, note.date or day)}"]
+                point = _day(day, True, self._header.get((note.id, day)))
+                yield _NoteDay(point, f"is={role}", written(features, f"is={role}"))
 
     def of(self, context: Context) -> list[Candidate]:
-        note = self._writer(context)
-        placed = self._placed[context.found.note]
-        split = bisect_left(self._starts[context.found.note], context.found.start)
-        near = placed[max(split - _BEFORE, 0) : split + _AFTER]
-        inside = [entry for entry in near if entry.sentence_number == context.sentence_number]
-        dates = [entry for entry in near if entry.time.type == "DATE"]
-        earlier = [entry for entry in dates if entry.sentence_number < context.sentence_number]
-        # A sentence with a time of its own, even one that could not be resolved, does not borrow the next one's.
-        borrows = TIME not in context.masked
-        later = [entry for entry in dates if borrows and entry.sentence_number == context.sentence_number + 1]
+        """The first is no date."""
+        found, number, note = context.found, context.sentence_number, self._writer(context)
+        split = bisect_left(self._starts[found.note], found.start)
+        inside, dates, earlier, later = [], [], [], []
+        for entry in self._placed[found.note][max(split - _BEFORE, 0) : split + _AFTER]:
+            if entry.sentence_number == number:
+                inside.append(entry)
+            if entry.time.type == "DATE":
+                dates.append(entry)
+                if entry.sentence_number < number:
+                    earlier.append(entry)
+                elif entry.sentence_number == number + 1:
+                    later.append(entry)
         rivals = f"rivals={min(len(inside), 2)}"
-        offered = [
-            Candidate(point, [*features, f"{features[0]},{rivals}", f"{features[0]},{context.found.type}"])
-            for point, features in self._of_note[note.id]
-        ]
+        first_day = self._notes[next(iter(context.notes_naming))].date
+        offered = []
+
+        def offer(point: Point, features: Features, of_the_note: bool = False) -> None:
+            offered.append(Candidate(point, features + self._record_features(context, first_day, point, of_the_note)))
+
+        for day in self._of_note[note.id]:
+            offer(day.point, f"{day.features}{day.name},{rivals}\n{day.name},{found.type}\n", of_the_note=True)
         for entry in inside:
-            features = entry.features + _path_features(context, entry)
             side = [other for other in inside if (other.first < context.first) == (entry.first < context.first)]
             is_nearest = entry is (side[-1] if entry.first < context.first else side[0])
-            features.append(f"nearest={is_nearest},{entry.first < context.first},{len(side) < len(inside)}")
+            features = entry.features + _path_features(context, entry)
+            features += f"nearest={is_nearest},{entry.first < context.first},{len(side) < len(inside)}\n"
             if entry.time.type == "DATE":
-                offered.append(Candidate(entry.point, [*features, "is=date", f"is=date,{rivals}"]))
+                offer(entry.point, f"{features}is=date\nis=date,{rivals}\n")
                 continue
-            anchors = [(kind[0], point) for point, kind in self._of_note[note.id][1:3]]
+            anchors = [(day.name, day.point) for day in self._of_note[note.id][1:3]]
             anchors += [("is=named", other.point) for other in dates if other.time.start < entry.time.start][-1:]
             for kind, anchor in anchors:
-                if moved := shift(anchor, entry.time.value or "", -1):
+                if moved := _counted_back(anchor.date, anchor.earliest, anchor.latest, entry.time.value or ""):
                     point = Point(moved.date, moved.earliest, moved.latest, "computed", entry.point.evidence)
-                    offered.append(
-                        Candidate(point, [*features, "is=since", f"since,{kind}", f"since,{kind},{note.kind}"])
-                    )
+                    offer(point, f"{features}is=since\nsince,{kind}\nsince,{kind},{note.kind}\n")
         for back, entry in enumerate(reversed(earlier[-_OF_EARLIER_SENTENCES:])):
-            offered.append(Candidate(entry.point, _distant_features(f"is=earlier{back}", context, entry, rivals)))
-        offered += [
-            Candidate(entry.point, _distant_features("is=later", context, entry, rivals)) for entry in later[:1]
-        ]
-        for point, features in offered:
-            features += self._record_features(context, point, features[0] in _OF_THE_NOTE)
+            offer(entry.point, _distant_features(f"is=earlier{back}", context, entry, rivals))
+        # A sentence with a time of its own, even one that could not be resolved, does not borrow the next one's.
+        if later and TIME not in context.masked:
+            offer(later[0].point, _distant_features("is=later", context, later[0], rivals))
         return offered
 
-    def _record_features(self, context: Context, point: Point, of_the_note: bool) -> list[str]:
+    def _record_features(self, context: Context, first_day: str | None, point: Point, of_the_note: bool) -> Features:
         """How the date stands to the other notes: the first that names the concept, and any written on that day."""
-        first_day = self._notes[next(iter(context.notes_naming))].date
         if not (point.earliest and point.latest and first_day):
-            return []
+            return ""
+        found = context.found
         told = "before" if point.latest < first_day else "after" if point.earliest > first_day else "with"
-        kind = f"{context.found.type},{context.found.term.chronic}"
-        features = [f"record={told},{of_the_note}", f"record={told},{kind}"]
+        features = _told_features(told, of_the_note, found.type, found.term.chronic)
         for other in self._on_day.get(point.date, ())[:3]:
-            if other.id != context.found.note:
-                features.append(f"that_day={other.kind},{context.found.type}")
-                features.append(f"that_day={other.id in context.notes_naming},{of_the_note}")
+            if other.id != found.note:
+                is_named = other.id in context.notes_naming
+                features += f"that_day={other.kind},{found.type}\nthat_day={is_named},{of_the_note}\n"
         return features
+
+
+@cache
+def _told_features(told: str, of_the_note: bool, kind: EventType, chronic: bool) -> Features:
+    return f"record={told},{of_the_note}\nrecord={told},{kind},{chronic}\n"
+
+
+@lru_cache(maxsize=256)
+def _counted_back(day: str | None, earliest: str | None, latest: str | None, duration: str) -> Point | None:
+    return shift(Point(day, earliest, latest), duration, -1)
 
 
 def _place(time: TimeExpression, span: Span, note: Sequence[Wording]) -> _Placed:
@@ -151,41 +172,47 @@ def _place(time: TimeExpression, span: Span, note: Sequence[Wording]) -> _Placed
     if time.latest and wording.note.date:
         features.append(f"t:age={_age(time.latest, wording.note.date)}")
     point = Point(value, time.earliest, time.latest, time.basis, span) if time.type == "DATE" else Point(evidence=span)
-    return _Placed(time, point, number, first, last, features, [f"distant,{feature}" for feature in features])
+    return _Placed(time, point, number, first, last, written(features), written(features, "distant,"))
 
 
-def _path_features(context: Context, entry: _Placed) -> list[str]:
+def _path_features(context: Context, entry: _Placed) -> Features:
     """What lies between a mention and a time in its sentence."""
     side, first, last = (
         ("<", entry.last, context.first) if entry.first < context.first else (">", context.last, entry.first)
     )
-    between = [word for word in context.masked[first:last] if word]
+    between = list(filter(None, context.masked[first:last]))
     mentions, times = min(between.count(MENTION), 3), min(between.count(TIME), 2)
     breaks = min(between.count(",") + 2 * between.count(";"), 3)
-    features = [
-        f"gap{side}{reach(len(between))}",
-        f"over{side}{mentions},{times}",
-        f"breaks{side}{breaks},{min(mentions, 1)}",
-        f"brackets{side}{between.count('(') - between.count(')')}",
-        f"path{side}{' '.join(between[:4])}",
-        f"path_end{side}{' '.join(between[-2:])}",
-        f"type{side}{context.found.type},{entry.time.type},{min(mentions, 1)}",
-    ]
-    features += [f"via{side}{word}" for word in dict.fromkeys(between[:14])]
-    kinds = (kind for cue in context.cues if first <= cue.first and cue.last <= last for kind in cue.kinds)
-    features += [f"via{side}:{kind}" for kind in dict.fromkeys(kinds)]
+    kinds = [kind for cue in context.cues if first <= cue.first and cue.last <= last for kind in cue.kinds]
     # A time that stands right next to another mention mostly belongs to that one.
     outer = context.masked[max(entry.first - 3, 0) : entry.first] if side == "<" else context.masked[entry.last :][:2]
-    features.append(f"claimed{side}{MENTION in outer or (side == '<' and '' in outer)}")
-    return features
+    return (
+        f"gap{side}{reach(len(between))}\n"
+        f"over{side}{mentions},{times}\n"
+        f"breaks{side}{breaks},{min(mentions, 1)}\n"
+        f"brackets{side}{between.count('(') - between.count(')')}\n"
+        f"path{side}{' '.join(between[:4])}\n"
+        f"path_end{side}{' '.join(between[-2:])}\n"
+        f"type{side}{context.found.type},{entry.time.type},{min(mentions, 1)}\n"
+        f"{written(dict.fromkeys(between[:14]), f'via{side}')}"
+        f"{written(dict.fromkeys(kinds), f'via{side}:')}"
+        f"claimed{side}{MENTION in outer or (side == '<' and '' in outer)}\n"
+    )
 
 
-def _distant_features(kind: str, context: Context, entry: _Placed, rivals: str) -> list[str]:
-    text = context.wording.note.text
+def _distant_features(kind: str, context: Context, entry: _Placed, rivals: str) -> Features:
     start, end = sorted((entry.time.end, context.found.start))
-    between = text[start : min(end, start + 1000)]
-    lines = min(between.count("\n"), 3)
-    paragraph = all(map(str.strip, between.split("\n")[1:-1]))
+    lines = context.wording.note.text[start : min(end, start + 1000)].split("\n")
+    paragraph = all(map(str.strip, lines[1:-1]))
     distance = reach(abs(context.sentence_number - entry.sentence_number))
-    own = [f"{kind},{distance}", f"{kind},lines={lines},{paragraph}", f"{kind},{rivals}", f"{kind},{entry.first < 3}"]
-    return [kind, "is=distant", *own, *entry.distant_features]
+    return (
+        _apart_features(kind, distance, min(len(lines) - 1, 3), paragraph, rivals, entry.first < 3)
+        + entry.distant_features
+    )
+
+
+@cache
+def _apart_features(kind: str, distance: int, lines: int, paragraph: bool, rivals: str, opens: bool) -> Features:
+    return f"{kind}\nis=distant\n" + written(
+        [str(distance), f"lines={lines},{paragraph}", rivals, str(opens)], f"{kind},"
+    )

@@ -1,6 +1,8 @@
 """Which time gives a mention its start, and which its stop."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,21 +15,22 @@ from clinseq.pipeline.times.candidates import Candidate, Candidates
 # A date less likely than this is not even offered to the event.
 _WORTH_KEEPING = 0.03
 _LIKELY = 0.4
+_SHARE = itemgetter(0)
 
 
 def weigh_candidates(
     contexts: Sequence[Context], candidates: Sequence[list[Candidate]], model: Maxent
-) -> list[list[list[float]]]:
-    """For each mention and each of its candidates, the probability of being its start and its stop."""
+) -> list[tuple[list[float], list[float]]]:
+    """For each mention, the probability that each of its candidates is its start, and that each is its stop."""
     if not contexts:
         return []
     sizes = np.array([len(offered) for offered in candidates])
-    weighed = np.repeat(model.weigh([context.features for context in contexts]), sizes, axis=0)
-    weighed += model.weigh([candidate.features for offered in candidates for candidate in offered])
+    weighed = np.repeat(model.weigh_written([context.features for context in contexts]), sizes, axis=0)
+    weighed += model.weigh_written([candidate.features for offered in candidates for candidate in offered])
     odds = np.exp(np.clip(model.scores(weighed), -40, 40).astype(np.float64))
     firsts = np.cumsum(sizes) - sizes
-    shares = (odds / np.repeat(np.add.reduceat(odds, firsts), sizes, axis=0)).tolist()
-    return [shares[first : first + size] for first, size in zip(firsts.tolist(), sizes.tolist(), strict=True)]
+    starts, stops = (odds / np.repeat(np.add.reduceat(odds, firsts), sizes, axis=0)).T.tolist()
+    return [(starts[first:last], stops[first:last]) for first, last in pairwise([*firsts.tolist(), len(odds)])]
 
 
 def date_mentions(
@@ -39,23 +42,25 @@ def date_mentions(
         contexts, doc_times, candidates, weigh_candidates(contexts, candidates, model), strict=True
     ):
         day = offers.day_of(context)
-        starts = _by_date(offered, [start for start, _ in shares])
-        stops = _by_date(offered, [stop for _, stop in shares])
+        starts, stops = _by_date(offered, shares[0]), _by_date(offered, shares[1])
         start = _likely(starts) or Point(earliest=offers.birth_date, latest=day)
         stop = _stop(_likely(stops), start, context.found.type, doc_time, day)
-        whens.append(When(start, stop, tuple(point for point in starts if point is not start)))
+        whens.append(When(start, stop, tuple(starts[1:] if starts and starts[0] is start else starts)))
     return whens
 
 
 def _by_date(candidates: list[Candidate], shares: list[float]) -> list[Point]:
     """Each date once, likeliest first, with the evidence of its best candidate and the probability of them all."""
-    totals: dict[str, tuple[Point, float]] = {}
-    for share, candidate in sorted(zip(shares, candidates, strict=True), key=lambda pair: -pair[0]):
+    # The first candidate is no date, and for a stop it mostly leaves nothing to the others.
+    if sum(shares) - shares[0] < _WORTH_KEEPING / 2:
+        return []
+    totals: dict[str, tuple[float, Point]] = {}
+    for share, candidate in sorted(zip(shares, candidates, strict=True), key=_SHARE, reverse=True):
         if date := candidate.point.date:
-            point, total = totals.get(date, (candidate.point, 0.0))
-            totals[date] = point, total + share
-    likeliest = sorted(totals.values(), key=lambda pair: -pair[1])
-    return [replace(point, confidence=round(min(total, 1), 3)) for point, total in likeliest if total >= _WORTH_KEEPING]
+            total, point = totals.get(date, (0.0, candidate.point))
+            totals[date] = total + share, point
+    likeliest = sorted(totals.values(), key=_SHARE, reverse=True)
+    return [replace(point, confidence=round(min(total, 1), 3)) for total, point in likeliest if total >= _WORTH_KEEPING]
 
 
 def _likely(points: list[Point]) -> Point | None:

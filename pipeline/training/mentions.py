@@ -7,6 +7,7 @@ import numpy as np
 from clinseq.pipeline.corpora.labels import GoldEvent, GoldMention
 from clinseq.pipeline.events.attributes import HEADS, STATUSES
 from clinseq.pipeline.events.context import Context, Found, contexts
+from clinseq.pipeline.feature_rows import names_in
 from clinseq.pipeline.records import Point
 from clinseq.pipeline.times.candidates import Candidates
 from clinseq.pipeline.training.fitting import Choices, Schedule
@@ -55,7 +56,7 @@ def _right_attributes(gold: GoldMention | None) -> list[bool]:
 def attribute_examples(lesson: Lesson, mistakes: Sequence[Found]) -> list[Example]:
     found = lesson.in_order([*lesson.found, *mistakes])
     labelled = zip(_contexts(lesson, found)[0], map(_right_attributes, lesson.labels(found)), strict=True)
-    return [([context.features], [right]) for context, right in labelled if not all(right)]
+    return [([names_in(context.features)], [right]) for context, right in labelled if not all(right)]
 
 
 def right_dates(points: Sequence[Point], truth: str | None) -> list[bool]:
@@ -76,7 +77,7 @@ def date_examples(lesson: Lesson) -> Iterator[Example]:
             event, offered = events[gold.event], offers.of(context)
             points = [candidate.point for candidate in offered]
             stops = right_dates(points, _stop_of(event)) if event.status else [True] * len(points)
-            rows = [context.features + candidate.features for candidate in offered]
+            rows = [names_in(context.features + candidate.features) for candidate in offered]
             yield rows, list(zip(right_dates(points, event.start), stops, strict=True))
 
 
