@@ -60,13 +60,17 @@ class RowFinder:
     """The row of each name in `index`, and 0 for any other, unless all 64 bits of their hashes happen to agree."""
 
     def __init__(self, index: Mapping[str, int]) -> None:
-        names = [name for name in index if "\n" not in name]
-        hashes = _hashes(*_lines("\n".join([*names, ""])))
+        text, ends = _lines("\n".join([*index, ""]))
+        if len(ends) > len(index):
+            # A name of several lines can never be asked for.
+            index = {name: row for name, row in index.items() if "\n" not in name}
+            text, ends = _lines("\n".join([*index, ""]))
+        hashes = _hashes(text, ends)
         order = hashes.argsort()
         # The last entry ends every search.
         self._hashes = np.append(hashes[order], np.uint64(2**64 - 1))
-        self._rows = np.append(np.fromiter(map(index.__getitem__, names), np.int32)[order], np.int32(0))
-        bits = len(names).bit_length() + 1
+        self._rows = np.append(np.fromiter(index.values(), np.int32, len(index))[order], np.int32(0))
+        bits = len(index).bit_length() + 1
         self._shift = 64 - bits
         sizes = np.bincount((hashes >> self._shift).astype(np.intp), minlength=1 << bits)
         self._first_with_top_bits = (sizes.cumsum() - sizes).astype(np.int32)

@@ -22,5 +22,10 @@ def test_sums_are_those_of_a_dict(known, examples):
     assert sum_rows(weights, RowFinder(index), list(map(written, examples))).tolist() == expected
 
 
+def test_a_name_of_two_lines_displaces_no_other():
+    weights = np.arange(3, dtype=np.float32)[:, None]
+    assert sum_rows(weights, RowFinder({"a\nb": 1, "c": 2}), ["a\n", "c\n"]).tolist() == [[0], [2]]
+
+
 def test_no_examples_give_no_sums():
     assert sum_rows(np.zeros((2, 3), np.float32), RowFinder({"a": 1}), []).shape == (0, 3)
