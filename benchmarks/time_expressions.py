@@ -30,10 +30,11 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 UNMARKED = {"at_admission", "at_discharge", "before_admission", "at_birth", "age", "years_of_age", "life_stage"}
 EVENT_TAIL = re.compile(r" (?:before|prior|preceding|after|following|since|from|into|of|post\S*)\b.*", re.DOTALL)
 MODIFIER = re.compile(r"\b(?:the(?: first| previous)?|a total of|a period of|another|almost|at least) $", re.IGNORECASE)
-WITH_EVENT = {"before_event", "after_event", "amount_postop", "day_of_stay", "day_postoperative", "nth_hospital_day"}
+WITH_EVENT = {"before_event", "after_event", "day_of_stay", "day_postoperative", "nth_hospital_day"}
 ALSO_MARKED = re.compile(
     r"\b(?:(?:post|pre|intra|peri)-?operative(?:ly)?|(?:after|during) surgery|post delivery|recently"
-    r"|(?<=at )(?:that|the) time|\d+(?:\.\d)? weeks(?=['’]? (?:of )?gestation)"
+    r"|(?<=at )(?:that|the) time(?! of admission)|night(?:time)?|daytime|soon after"
+    r"|\d+(?:\.\d)? weeks(?=['’]? (?:of )?gestation)"
     r"|day \d+|the (?:second|third|fourth|fifth|sixth) week)\b",
     re.IGNORECASE,
 )
@@ -51,7 +52,8 @@ def e3c_spans(text: str) -> Iterator[tuple[int, int]]:
             spans.append((start, end))
     yield from spans
     for word in ALSO_MARKED.finditer(text):
-        if not any(start < word.end() and word.start() < end for start, end in spans):
+        # In "2 years after surgery", the event counted from is no second span.
+        if not any(start < word.end() and word.start() <= end + 1 for start, end in spans):
             yield word.span()
 
 
