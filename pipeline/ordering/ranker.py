@@ -1,10 +1,12 @@
 """The order of starts and stops within a note."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from clinseq.fst.bounds import legalise, likely_day
+from clinseq.pipeline.maxent import Ints
 from clinseq.pipeline.records import Endpoint, Item, NoteSequence
 from clinseq.pipeline.times.days import Days, bounds
 
@@ -14,6 +16,7 @@ _BLOCK = 100
 _TIE = 0.05
 # The lean of a pair that was not scored, towards the order of likely days and then of first mention.
 _UNSCORED = 0.6
+_SWEEPS = 2
 
 Leans = Mapping[int, Mapping[int, float]]
 
@@ -34,13 +37,29 @@ def rank_note(
             for other, value in leans.get(event, {}).items():
                 if other in place:
                     lean[here, place[other]], lean[place[other], here] = value, -value
-        order = legalise(np.argsort(-lean.sum(axis=1), kind="stable"), earliest[rows], latest[rows])
+        order = legalise(_agreed_order(lean), earliest[rows], latest[rows])
         ranks += [rows[tied].tolist() for tied in _ties(order.tolist(), np.abs(lean).tolist())]
     low, high = earliest.tolist(), latest.tolist()
     shared = np.array([(max(low[row] for row in rows), min(high[row] for row in rows)) for rows in ranks])
     # Each block is in a legal order, but a vague date may reach across the cut between two.
     order = legalise(np.arange(len(ranks)), shared[:, 0], shared[:, 1])
     return _sequence(note, items, [ranks[number] for number in order], shared[order, 0], instants)
+
+
+def _agreed_order(lean: Days) -> Ints:
+    """Each row in turn moves to the place that agrees best with its leans.
+
+    Sorting by the sum of the leans would let many faint ones carry an event past the neighbour that it surely follows.
+    """
+    order, towards = list(range(len(lean))), lean.T.tolist()
+    restless = np.unique(np.nonzero(np.triu(lean < 0))).tolist()
+    for row in restless * _SWEEPS:
+        place = order.index(row)
+        del order[place]
+        agreement = list(accumulate(map(towards[row].__getitem__, order), initial=0.0))
+        best = max(agreement)
+        order.insert(place if agreement[place] == best else agreement.index(best), row)
+    return np.array(order)
 
 
 def _ties(order: list[int], strength: list[list[float]]) -> list[list[int]]:
