@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 _EXISTING = click.Path(exists=True, path_type=Path)
-_MODELS = ("tagger", "attributes", "mention_dates", "coreference", "gathering", "event_dates", "order")
+_MODELS = ("tagger", "attributes", "mention_dates", "likeness", "coreference", "gathering", "event_dates", "order")
 
 
 @click.command()

@@ -27,7 +27,7 @@ from clinseq.pipeline.vocabulary.terms import Vocabulary
 COREFERENCE_SCHEDULE = Schedule(units=96, epochs=6, batch=256, rate=0.003, decay=0.5, unit_dropout=0.4)
 GATHERING_SCHEDULE = Schedule(units=64, epochs=4, batch=64, rate=0.002, decay=0.3, unit_dropout=0.3)
 ORDER_SCHEDULE = Schedule(units=96, epochs=8, batch=256, rate=0.002, decay=1.0, unit_dropout=0.5)
-EVENT_DATE_SCHEDULE = Schedule(units=64, epochs=20, batch=64, rate=0.005, decay=0.5, unit_dropout=0.1)
+EVENT_DATE_SCHEDULE = Schedule(units=64, epochs=10, batch=64, rate=0.005, decay=0.2, unit_dropout=0.1)
 BEFORE, SIMULTANEOUS, AFTER = range(len(RELATIONS))
 # Groups formed at this stricter threshold give the second look more joins to learn from.
 _STRICTER = 0.9

@@ -13,8 +13,8 @@ from clinseq.pipeline.times.candidates import Candidates
 from clinseq.pipeline.training.fitting import Choices, Schedule
 from clinseq.pipeline.training.lessons import Lesson
 
-ATTRIBUTE_SCHEDULE = Schedule(units=48, epochs=8, rate=0.003, decay=0.5, feature_dropout=0.3, min_count=3)
-DATE_SCHEDULE = Schedule(units=64, epochs=6, batch=64, rate=0.003, decay=0.5, feature_dropout=0.3, min_count=8)
+ATTRIBUTE_SCHEDULE = Schedule(units=48, epochs=8, rate=0.003, decay=0.3, feature_dropout=0.4, min_count=3)
+DATE_SCHEDULE = Schedule(units=64, epochs=6, batch=64, rate=0.003, decay=0.2, feature_dropout=0.3, min_count=8)
 ATTRIBUTE_HEADS = [number for number, outcomes in enumerate(HEADS.values()) for _ in outcomes]
 DATE_HEADS = [0, 1]
 _ALL_AT_ONCE = 10**9

@@ -62,7 +62,7 @@ class Training:
         later = [name for name in _LATER_STAGES if name in self.wanted]
         judges = self._judge(lessons, folds if later else [], mistakes)
         if later:
-            of_fold = [judges[number % _FOLDS] if folds else {} for number in range(len(rehearsed))]
+            of_fold = [judges[number % len(judges)] for number in range(len(rehearsed))]
             pairs = tqdm(list(zip(rehearsed, of_fold, strict=True)), "rehearsal", unit="patient")
             self.link([each for lesson, models in pairs for each in self._rehearse(lesson, tagged.get(lesson), models)])
         return self.trained
@@ -145,7 +145,8 @@ class Training:
         tasks: dict[tuple[int | None, str], Callable[[], Maxent | None]] = {}
         families = {lesson: families_of(lesson) for lesson in lessons}
         if "likeness" in self.wanted and any(len(family) > 1 for own in families.values() for family in own):
-            for number, fold in [(None, []), *enumerate(folds)]:
+            # It learns a patient's names by heart, so without folds the rehearsals get one that saw only the lexicons.
+            for number, fold in [(None, []), *enumerate(folds or [lessons])]:
                 others = [own for lesson, own in families.items() if own and lesson not in fold]
                 tasks[number, "likeness"] = partial(
                     fit_likeness, others, self.vocabulary, self.seed, LikenessSchedule()
@@ -168,7 +169,7 @@ class Training:
         self.trained |= {name: model for (number, name), model in fitted.items() if model and number is None}
         return [
             {name: model for (number, name), model in fitted.items() if model and number == fold}
-            for fold in range(len(folds))
+            for fold in range(len(folds) or 1)
         ]
 
     def _rehearse(

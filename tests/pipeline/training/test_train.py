@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-MODELS = {"tagger", "attributes", "mention_dates", "coreference", "gathering", "event_dates", "order"}
+MODELS = {"tagger", "attributes", "mention_dates", "likeness", "coreference", "gathering", "event_dates", "order"}
 PATIENTS = {
     "ann": ("pneumonia", "ceftriaxone", "appendectomy"),
     "bo": ("cellulitis", "cephalexin", "tonsillectomy"),
@@ -30,6 +30,8 @@ def write_patient(folder, illness, drug, operation):
         f"The {{{illness}|ill past}} has resolved. Stopped {{{drug}|rx past}} on {{2021-03-11|@2021-03-11}}. "
         f"Prior {{{operation}|op past}}. Mother had {{asthma|problem other past}}.\n"
         "Repeat {x-ray|x2 now} was taken. The {film|x2 now} is better than the first {x-ray|x1 past}.\n"
+        # The patients differ here, so that the first look at coreference is left in doubt.
+        f"The {{x-ray|{'x1' if len(drug) % 2 else 'x2'} past}} was reported.\n"
     )
 
 
@@ -60,7 +62,7 @@ def test_the_card_names_every_model_its_data_and_its_scores(trained):
     assert card(trained)["models"].keys() == MODELS
     for model in card(trained)["models"].values():
         [source] = model["sources"]
-        assert (model["seed"], source["format"], source["patients"], source["mentions"]) == (3, "inline", 3, 39)
+        assert (model["seed"], source["format"], source["patients"], source["mentions"]) == (3, "inline", 3, 42)
     assert card(trained)["scores"]["timeline.event_recall"] == 1
     assert "timeline.event_recall" in (trained / "MODEL_CARD.md").read_text()
 
