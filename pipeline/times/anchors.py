@@ -9,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from clinseq.pipeline.records import Note, Sentence, Span
+from clinseq.pipeline.records import Note, Sentence, Span, TimeExpression
 from clinseq.pipeline.times.meanings import Offset, Phrase
 from clinseq.pipeline.times.words import any_of, word_list
 
@@ -24,10 +24,14 @@ _DAY_COUNTS = {
     "day_of_stay": "admission",
     "postoperative_day": "operation",
     "day_postoperative": "operation",
+    "day_since_procedure": "operation",
     "transplant_day": "operation",
 }
 _TELLS_ANOTHER_DAY = re.compile(r"\b(?:on|by|until|since|from|through|for|[a-z]{2,}ed|out|off)[ (]+\Z")
-_SURGERY = re.compile(rf"{any_of(word_list('surgical'))}\b")
+_BESIDE = re.compile(r"[^.\n]{1,80}[,/;] ")
+_SURGERY = re.compile(rf"(?<!angio){any_of(word_list('surgical'))}\b")
+_LENGTH_OF_STAY = re.compile(r"\b(?:Length of [Ss]tay|LENGTH OF STAY|LOS): *(\d{1,3}) (?i:days|nights)")
+_HEADER = 600
 _PRESENT_AGE = re.compile(
     r"(?<![\d.])(?<!h[ei][rs] )(\d\d?)[ -]?(?i:years?[ -]old|y/?o\b|y\.o\.)(?! (?:son|daughter|child|grand))"
     r"|(?<!\S)(\d\d)[MF]\b(?! (?:cath|[Ff]oley|sheath))|\bAge:? (\d\d?)\b(?! ?(?:mo|w|d))"
@@ -64,6 +68,8 @@ def anchors_of(note: Note, phrases: Sequence[Phrase], earlier: Anchors) -> Ancho
     recent = earlier.today is not None and today - earlier.today <= _LONGEST_SILENCE
     same_stay = recent and (earlier.discharge is None or earlier.discharge >= today)
     admission = admission or counted.get("admission")
+    if admission is None and note.kind == "discharge" and (stay := _LENGTH_OF_STAY.search(note.text, 0, _HEADER)):
+        admission = (discharge or today) - timedelta(int(stay[1]))
     if admission is None and note.kind in ("hp", "ed"):
         admission = today
     elif admission is None and (same_stay or (recent and note.kind not in _INPATIENT)):
@@ -109,6 +115,13 @@ def _counted_back(note: Note, phrases: Sequence[Phrase], today: date) -> dict[st
     return days
 
 
+def is_second_count(text: str, phrase: Phrase, last: TimeExpression | None, today: date | None) -> bool:
+    """In "POD 6 flap / POD 4 washout", each operation has its own count, and both are today."""
+    if last is None or last.pattern != phrase.pattern or last.value != str(today):
+        return False
+    return _BESIDE.fullmatch(text, last.end, phrase.start) is not None and text[phrase.end : phrase.end + 1] == " "
+
+
 def with_operation(anchors: Anchors, phrase: Phrase, value: str | None, sentence: str) -> Anchors:
     """The anchors after a sentence that names a procedure and this date."""
     found = day(value) if value and len(value) == len("2021-03-14") else None
@@ -117,10 +130,16 @@ def with_operation(anchors: Anchors, phrase: Phrase, value: str | None, sentence
         return anchors
     known, admission = anchors.operation, anchors.admission
     minor = found not in anchors.recorded and not _SURGERY.search(sentence.lower())
+    if known and not anchors.minor and phrase.pattern == "same_day" and timedelta(0) < found - known <= _COURSE:
+        # "Extubated that evening" tells of no new operation, even on the day of one.
+        return anchors
     if known is None or found in anchors.recorded or (anchors.minor and not minor and found >= known):
         is_new = True
     elif admission and (known >= admission) != (found >= admission):
         is_new = found >= admission
+    elif admission and admission <= found < known and anchors.discharge == anchors.today:
+        # A summary counts from the stay's first surgery, though only the reoperation may have left a note.
+        is_new = not minor
     else:
         is_new = counts_from != "note" and abs(found - known) > _COURSE
     return replace(anchors, operation=found, minor=minor) if is_new else anchors

@@ -38,7 +38,7 @@ _HISTORY_LINE = re.compile(
     r"|.*\bs/p\b"
 )
 _NAME = re.compile(r"\b(?:Mrs?|Ms|Miss|Re|RE|Patient|Name)\b|^[A-Z][A-Za-z'-]+, [A-Z]")
-_SENTENCE_WORDS = re.compile(r"\b(?:s?he|was|had|has|underwent)\b|\b(?:on|since|from|until|between|by)$")
+_SENTENCE_WORDS = re.compile(r"\b(?:s?he|was|had|has|underwent)\b|(?<![\w-])(?:on|since|from|until|between|by)$")
 _DATE_WORDS = frozenset(["date", "datetime"])
 _TERSE = frozenset(_LEXICON["terse"].split())
 _TITLES = re.compile(_LEXICON["titles"])
@@ -145,6 +145,8 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool, follows_field: bo
     rest = text[phrase.end : phrase.end + _LABEL_WIDTH].partition("\n")[0]
     if in_head and _TO.match(rest) and _STAY.search(whole_line):
         return "admitted", False
+    if phrase.start < _TITLE_WIDTH and _TO.match(rest) and whole_line == "from " and "discharge" in above:
+        return "admitted", False
     label = _COLUMN_GAP.split(line.rstrip(" \t.:_|*=-–—[("))[-1]
     punctuated = line.rstrip(" \t*").endswith((":", "..", "|", "=")) or line.endswith(("  ", "\t"))
     if not _WORDS.search(label):
@@ -153,7 +155,8 @@ def _name(text: str, phrase: Phrase, lead: str, in_head: bool, follows_field: bo
     # An earlier field of the same line is no part of this one's name.
     words = [] if _FILLED_LABEL.search(line) else _WORDS.findall(label.rpartition(":")[2])
     content = [word for word in words if word not in _FILLERS and (word != "dt" or len(words) == 1)]
-    name = _cued(content, punctuated)
+    # In "ASH B    9/7/23", the letter is an initial and does not stand for "born".
+    name = None if content[1:] and content[-1] == "b" and line.endswith(("  ", "\t")) else _cued(content, punctuated)
     if name == "birth":
         return name, False
     # "Comparison:" covers every date of its line, but for those with a name of their own.

@@ -1,19 +1,25 @@
-"""How far a story carries the date that it last named, for the dates in it that name no year."""
+"""How far a story carries the date that it last named, for the weekdays in it and the dates that name no year."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
+from typing import Literal
 
 from msgspec.structs import replace
 
 from clinseq.pipeline.records import DateOrder, Point, TimeExpression
-from clinseq.pipeline.times.meanings import CalendarDate, Phrase, Season
-from clinseq.pipeline.times.placing import place_date, place_season
-from clinseq.pipeline.times.tense import FORWARD
+from clinseq.pipeline.times.meanings import CalendarDate, Phrase, Season, Weekday
+from clinseq.pipeline.times.placing import place_date, place_season, place_weekday
+from clinseq.pipeline.times.tense import BACK, FORWARD
+
+Step = Literal["before", "from", "after"]
 
 _THAT = re.compile(r"\bthat(?: same)?\s\Z", re.IGNORECASE)
 _THAT_YEAR = re.compile(r"\s(?:of\s)?(?:that|the\ssame)\s(?:year|yr)\b", re.IGNORECASE)
 _FROM_TODAY = re.compile(r"\b(?:this|last|next)\b", re.IGNORECASE)
 _FOLLOWING = re.compile(r"\bthe\s(?:following\s|next\s)\Z", re.IGNORECASE)
+_RETOLD_WEEKDAY = re.compile(r"\b(that|the|the\s(?:following|previous|preceding)|on\sa)\s\Z", re.IGNORECASE)
+_BEFORE = re.compile(r"\s(?:before|prior)\b", re.IGNORECASE)
+_RANGE_WORD = re.compile(r"\s(?:to|through|until)\s")
 _SENTENCE_END = re.compile(r"[.!?]\s")
 _OPENS_LINE = re.compile(r"\n(?:[-*•] )?\Z")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
@@ -60,6 +66,25 @@ def following(text: str, phrase: Phrase, meaning: CalendarDate | Season, last: T
     return place_date(replace(meaning, direction=1), "mdy", since, FORWARD, ahead=10)
 
 
+def weekday_step(text: str, phrase: Phrase) -> Step | None:
+    """How a weekday stands to a story's day. None for a plain "on Monday", which is seen from the note."""
+    lead = _RETOLD_WEEKDAY.search(text, max(phrase.start - 16, 0), phrase.start)
+    if lead is None or phrase.pattern != "weekday":
+        return None
+    word = lead[1].split()[-1].lower()
+    if word in ("previous", "preceding") or _BEFORE.match(text, phrase.end):
+        return "before"
+    if word == "the" and text[max(lead.start() - 6, 0) : lead.start()].lower() == "since ":
+        return "before"
+    return "after" if word == "following" else "from"
+
+
+def weekday_in_story(weekday: Weekday, step: Step, since: date) -> Point:
+    if step == "before":
+        return place_weekday(weekday, since, BACK)
+    return place_weekday(weekday, since - timedelta(step == "from"), FORWARD)
+
+
 def is_month_in_history(
     text: str, phrase: Phrase, written: CalendarDate, last: TimeExpression | None, today: date | None
 ) -> bool:
@@ -94,4 +119,5 @@ def continued(text: str, phrase: Phrase, written: CalendarDate, order: DateOrder
     point = place_date(written, order, since, FORWARD, ahead=10)
     if point is None or point.earliest is None or point.latest is None or point.latest < last.earliest:
         return None
-    return point if (date.fromisoformat(point.earliest) - since).days <= _DAYS_ON else None
+    ends_range = _RANGE_WORD.fullmatch(text, last.end, phrase.start)
+    return point if ends_range or (date.fromisoformat(point.earliest) - since).days <= _DAYS_ON else None

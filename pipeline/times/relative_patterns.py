@@ -32,6 +32,7 @@ _EVENT = (
     rf"{_OWN}(?:(?P<admission>{_ADMISSION}|s?he (?:came in|was admitted))"
     rf"|(?P<discharge>discharge|going home)|(?P<operation>{_OPERATION}))"
 )
+_NO_PROCEDURE = rf"(?:chemo|cycle|dose|start|onset|discharge|stroke|injury|{_ADMISSION})"
 _ORDINAL_OPENERS = [INTEGER, *ORDINALS]
 
 
@@ -128,8 +129,8 @@ RELATIVES = (
         "later",
         "four days later",
         AMOUNT_OPENERS,
-        rf"{AMOUNT}{GAP}(?:later|afterwards?|thereafter|after that|after{_NO_OBJECT})",
-        _moved("last_date", 1),
+        rf"{AMOUNT}{GAP}(?:later|afterwards?|thereafter|after that|after{_NO_OBJECT})(?P<exact>{GAP}to the day)?",
+        lambda found: Offset("last_date", length_of(found), 1, exact=bool(found["exact"])),
     ),
     Pattern(
         "earlier",
@@ -241,6 +242,13 @@ RELATIVES = (
         "day 3 post-op",
         ["day", "d"],
         rf"d(?:ay)?{_NUMBERED}{GAP}(?:{_POSTOP}|(?:after|post|following) {_OWN}{_OPERATION})",
+        _day_after_operation,
+    ),
+    Pattern(
+        "day_since_procedure",
+        "[Day 9] after omental patch",
+        ["day"],
+        rf"(?<![^\n])day{_NUMBERED}(?= (?:after|post|following|s/p) (?![^.\n]{{0,30}}{_NO_PROCEDURE}))",
         _day_after_operation,
     ),
     Pattern(

@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from msgspec.structs import replace
 
-from clinseq.pipeline.records import DateOrder, Note, Point, Sentence, Span, TimeExpression
+from clinseq.pipeline.records import Point, Sentence, Span, TimeExpression
 from clinseq.pipeline.times import narrative, placing
 from clinseq.pipeline.times.anchors import (
     Anchors,
@@ -16,14 +15,21 @@ from clinseq.pipeline.times.anchors import (
     birth_by_age,
     day,
     left_behind,
-    operation_before,
     operation_sentences,
     with_operation,
 )
-from clinseq.pipeline.times.calendar import between, iso_duration, move, point_of
+from clinseq.pipeline.times.calendar import between, iso_duration, move
+from clinseq.pipeline.times.carried import Passage, carried_passages
+from clinseq.pipeline.times.counting import (
+    ADMISSION_STORY,
+    REACH_BACK,
+    NoteReading,
+    anchor_point,
+    numbered_day,
+    weekday_seen,
+)
 from clinseq.pipeline.times.meanings import (
     Age,
-    Anchor,
     CalendarDate,
     CalendarUnit,
     Clock,
@@ -39,29 +45,10 @@ from clinseq.pipeline.times.meanings import (
     Years,
 )
 from clinseq.pipeline.times.note_dates import DatedNotes
-from clinseq.pipeline.times.tense import BACK, FORWARD, NEITHER, lean_of
+from clinseq.pipeline.times.tense import FORWARD, NEITHER, lean_of
 from clinseq.pipeline.times.words import any_of, word_list
 
-# How many characters back "two days later" and "two days earlier" may find the date that they count from.
-_REACH_FORWARD, _REACH_BACK = 800, 200
 _COMPLAINT = re.compile(rf"\b{any_of(word_list('complaints'))} \Z")
-_EARLIER_STAY = re.compile(r"\b(?:re-?admi|re-?present|went home|discharged home|rehab)", re.IGNORECASE)
-_RECOVERY = timedelta(60)
-_NEIGHBOURING_DAYS = ("next_day", "previous_day", "same_day")
-_ADMISSION_STORY = ("complaint", "present_illness")
-
-
-@dataclass
-class _Reading:
-    """What a reader knows on reaching a phrase."""
-
-    note: Note
-    order: DateOrder
-    birth: date | None
-    anchors: Anchors
-    last: TimeExpression | None = None
-    last_day: TimeExpression | None = None
-    told_operation: date | None = None
 
 
 def resolve_times(
@@ -80,27 +67,35 @@ def resolve_times(
         own = [phrase for phrase, sentence in placed if not (sentence and sentence.copied_from)]
         order = dated.own_orders.get(note.id, dated.date_order)
         opening = anchors_of(note, own, earlier)
-        reading = _Reading(note, order, day(dated.birth_date), opening)
+        reading = NoteReading(note, order, day(dated.birth_date), opening)
         roles = dated.roles.get(note.id, {})
         entries = dated.entries.get(note.id, {})
+        passages = carried_passages(note.text, phrases.get(note.id, []), order, opening)
         for phrase, sentence in placed:
             if phrase.start in entries:
                 reading.anchors = replace(reading.anchors, today=entries[phrase.start])
-            time = _resolve(phrase, sentence, reading, _seen_from(sentence, reading, left_by), roles.get(phrase.start))
+            anchors = _seen_from(sentence, reading, left_by)
+            if passages and not (sentence and sentence.copied_from):
+                anchors = _as_carried(phrase, passages, anchors)
+            time = _resolve(phrase, sentence, reading, anchors, roles.get(phrase.start))
             times.append(time)
-            if time.type == "DATE" and time.role is None and time.pattern != "before_admission":
+            if time.type == "DATE" and time.role is None and _moves_story(time):
                 reading.last = time
                 if time.earliest and time.earliest == time.latest:
                     reading.last_day = time
                 if sentence and (note.id, sentence.start) in operated:
                     words = note.text[
-                        max(sentence.start, phrase.start - _REACH_BACK) : min(sentence.end, phrase.end + _REACH_BACK)
+                        max(sentence.start, phrase.start - REACH_BACK) : min(sentence.end, phrase.end + REACH_BACK)
                     ]
                     reading.anchors = with_operation(reading.anchors, phrase, time.value, words)
                     if not reading.anchors.minor and str(reading.anchors.operation) == time.value:
                         reading.told_operation = reading.anchors.operation
         left_by[note.id] = earlier = left_behind(opening, reading.anchors)
     return times
+
+
+def _moves_story(time: TimeExpression) -> bool:
+    return time.pattern != "before_admission" and (time.pattern != "overnight" or time.value is not None)
 
 
 def _in_sentences(phrases: list[Phrase], sentences: list[Sentence]) -> Iterator[tuple[Phrase, Sentence | None]]:
@@ -110,20 +105,32 @@ def _in_sentences(phrases: list[Phrase], sentences: list[Sentence]) -> Iterator[
         yield phrase, sentences[place] if place >= 0 and phrase.start < sentences[place].end else None
 
 
-def _seen_from(sentence: Sentence | None, reading: _Reading, left_by: Mapping[str, Anchors]) -> Anchors:
+def _seen_from(sentence: Sentence | None, reading: NoteReading, left_by: Mapping[str, Anchors]) -> Anchors:
     """Copied words speak from the note where they first stood, and a summary's history from the day of admission."""
     anchors = reading.anchors
     if sentence is None:
         return anchors
     if sentence.copied_from:
         return left_by.get(sentence.copied_from.note, anchors)
-    if reading.note.kind == "discharge" and sentence.section in _ADMISSION_STORY and anchors.admission:
+    if reading.note.kind == "discharge" and sentence.section in ADMISSION_STORY and anchors.admission:
         return replace(anchors, story_day=anchors.admission)
     return anchors
 
 
+def _as_carried(phrase: Phrase, passages: Sequence[Passage], anchors: Anchors) -> Anchors:
+    """If nothing tells when a carried passage was written, its "yesterday" has no value, but its "3/14" has."""
+    place = bisect_right(passages, phrase.start, key=lambda passage: passage.start)
+    if not place or phrase.start >= passages[place - 1].end:
+        return anchors
+    written, meaning = passages[place - 1].written, phrase.meaning
+    from_note = isinstance(meaning, Offset | CalendarUnit) and meaning.anchor == "note"
+    if written or from_note or isinstance(meaning, Weekday):
+        return replace(anchors, today=written, story_day=None)
+    return anchors
+
+
 def _resolve(
-    phrase: Phrase, sentence: Sentence | None, reading: _Reading, anchors: Anchors, role: str | None
+    phrase: Phrase, sentence: Sentence | None, reading: NoteReading, anchors: Anchors, role: str | None
 ) -> TimeExpression:
     note = reading.note
     meaning = phrase.meaning if role else _in_local_usage(phrase, reading, anchors.today)
@@ -138,7 +145,7 @@ def _resolve(
     return TimeExpression(*where, "DATE", point.date, point.earliest, point.latest, point.basis, phrase.pattern, role)
 
 
-def _in_local_usage(phrase: Phrase, reading: _Reading, today: date | None) -> Meaning:
+def _in_local_usage(phrase: Phrase, reading: NoteReading, today: date | None) -> Meaning:
     """Where the day comes first, 5/7 is five days unless a word or the season dates it; 3/18 and Mar 18 are months."""
     written = phrase.meaning
     if not isinstance(written, CalendarDate):
@@ -150,7 +157,8 @@ def _in_local_usage(phrase: Phrase, reading: _Reading, today: date | None) -> Me
         )
         return CalendarDate(second, first) if is_month else written
     if phrase.pattern == "month_day" and today and written.year is None:
-        is_year = 0 <= today.year % 100 - second <= 8 and reading.note.text[phrase.end - 1].isdigit()
+        is_day = reading.note.text.endswith((" on ", "\non ", "On "), 0, phrase.start)
+        is_year = 0 <= today.year % 100 - second <= 8 and reading.note.text[phrase.end - 1].isdigit() and not is_day
         return (
             CalendarDate(second, first) if is_year and (second + 2000, first) < (today.year, today.month) else written
         )
@@ -168,7 +176,7 @@ def _in_local_usage(phrase: Phrase, reading: _Reading, today: date | None) -> Me
 
 
 def _place(
-    meaning: Dated, phrase: Phrase, sentence: Sentence | None, reading: _Reading, anchors: Anchors, role: str | None
+    meaning: Dated, phrase: Phrase, sentence: Sentence | None, reading: NoteReading, anchors: Anchors, role: str | None
 ) -> Point | None:
     today = anchors.today
     match meaning:
@@ -177,12 +185,15 @@ def _place(
         case Offset(length=Length(unit="D"), sign=1) if (
             meaning.anchor == "operation" or phrase.pattern == "numbered_day"
         ):
-            return _numbered_day(meaning, phrase, sentence, reading, anchors)
+            return numbered_day(meaning, phrase, sentence, reading, anchors)
+        case Offset() if phrase.pattern == "overnight" and reading.note.kind == "discharge":
+            # Some night of the stay, and seldom its last.
+            return None
         case Offset():
-            anchor = _anchor(meaning.anchor, meaning.sign < 0, phrase, reading, anchors)
+            anchor = anchor_point(meaning.anchor, meaning.sign < 0, phrase, reading, anchors)
             return move(anchor, meaning.length, meaning.sign, meaning.exact) if anchor else None
         case CalendarUnit():
-            anchor = _anchor(meaning.anchor, meaning.steps < 0, phrase, reading, anchors)
+            anchor = anchor_point(meaning.anchor, meaning.steps < 0, phrase, reading, anchors)
             return placing.place_unit(meaning, anchor) if anchor else None
         case Age():
             born = (reading.birth, reading.birth) if reading.birth else birth_by_age(reading.note)
@@ -200,84 +211,21 @@ def _place(
     match meaning:
         case CalendarDate(year=None, part="that year"):
             return None
-        case CalendarDate(month=None) if (last := reading.last) and phrase.start - last.end <= _REACH_BACK:
+        case CalendarDate(month=None) if (last := reading.last) and phrase.start - last.end <= REACH_BACK:
             return placing.place_date(meaning, reading.order, day(last.earliest), FORWARD, ahead=10)
         case CalendarDate():
             usual = placing.place_date(meaning, reading.order, today, lean, ahead=10)
             return usual if role or lean > NEITHER else _in_story(meaning, phrase, reading, today) or usual
         case Weekday():
-            today = anchors.story_day or today
-            return placing.place_weekday(meaning, today, lean) if today else None
+            return weekday_seen(meaning, phrase, lean, reading, anchors)
         case Season():
             return placing.place_season(meaning, today, lean)
         case Holiday():
             return placing.place_holiday(meaning, today, lean)
 
 
-def _numbered_day(
-    offset: Offset, phrase: Phrase, sentence: Sentence | None, reading: _Reading, anchors: Anchors
-) -> Point | None:
-    """A day after an operation. A mere "on day 3" is one too if the stay had one, and else a day of the stay."""
-    note = reading.note
-    days, admission, start = offset.length.least, anchors.admission, anchors.operation
-    if offset.anchor == "admission":
-        since = admission or (anchors.today and anchors.today - _RECOVERY)
-        if start and since and start >= since and not anchors.minor:
-            offset = replace(offset, length=Length(days + 1, days + 1, "D"))
-        else:
-            start = admission
-    elif note.kind == "discharge" and admission and (start is None or (admission - start).days > days):
-        # The operation of the stay has no date, so it is what the patient came in for.
-        lead = note.text[max(phrase.start - _REACH_FORWARD, 0) : phrase.start]
-        told = start == reading.told_operation or (sentence and sentence.section in _ADMISSION_STORY)
-        if not (start and told and admission - start <= _RECOVERY) and not _EARLIER_STAY.search(lead):
-            start = admission
-    elif lean_of(note.text, phrase, sentence) == BACK:
-        start = operation_before(anchors, days)
-    return move(point_of(start.isoformat()), offset.length, 1) if start else None
-
-
-def _in_story(written: CalendarDate, phrase: Phrase, reading: _Reading, today: date | None) -> Point | None:
+def _in_story(written: CalendarDate, phrase: Phrase, reading: NoteReading, today: date | None) -> Point | None:
     if reading.last is None:
         return None
     point = narrative.continued(reading.note.text, phrase, written, reading.order, reading.last)
     return None if point and today and (point.earliest or "") > today.isoformat() else point
-
-
-def _last_in_stay(phrase: Phrase, reading: _Reading) -> TimeExpression | None:
-    """In a summary, "the next morning" follows a date of its own sentence or a day of its own paragraph."""
-    text, last, last_day = reading.note.text, reading.last, reading.last_day
-    if phrase.pattern not in _NEIGHBOURING_DAYS or (last and narrative.in_one_sentence(text, last, phrase)):
-        return last
-    # "A week later" is no one day, but is a step of the story all the same.
-    if last and last.pattern in ("later", "ago") and (last.latest or "") >= str(reading.anchors.admission):
-        last_day = last
-    return last_day if last_day and narrative.in_one_paragraph(text, last_day, phrase) else None
-
-
-def _anchor(anchor: Anchor, looks_back: bool, phrase: Phrase, reading: _Reading, anchors: Anchors) -> Point | None:
-    """With no date before it, "earlier" counts from the visit, and "later" from an admission or from nothing."""
-    summary = reading.note.kind == "discharge"
-    match anchor:
-        case "last_date":
-            last = _last_in_stay(phrase, reading) if summary and anchors.admission else reading.last
-            since = reading.note.text[max(last.end if last else 0, phrase.start - _REACH_BACK) : phrase.start]
-            from_admission = summary and anchors.admission and "admitted" in since.lower()
-            if (
-                last
-                and not from_admission
-                and phrase.start - last.end <= (_REACH_BACK if looks_back else _REACH_FORWARD)
-            ):
-                return Point(last.value, last.earliest, last.latest)
-            found = anchors.admission if summary else anchors.today if looks_back else None
-        case "note":
-            found = anchors.story_day or anchors.today
-        case "admission":
-            found = anchors.admission or (anchors.today if looks_back and not summary else None)
-        case "discharge":
-            found = anchors.discharge
-        case "operation":
-            found = anchors.operation
-        case "birth":
-            found = reading.birth
-    return point_of(found.isoformat()) if found else None

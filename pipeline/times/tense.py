@@ -51,7 +51,7 @@ def lean_of(text: str, phrase: Phrase, sentence: Sentence | None) -> int:
         if word not in _CUES and lead and lead[-1] in _BEFORE_ADJECTIVE:
             continue
         if lean == BACK and "be" in lead[-2:]:
-            return BACK if "had" in lead or "needed" in lead else FORWARD
+            return BACK if "had" in lead or "needed" in lead or lead[-3:-1] == ["could", "not"] else FORWARD
         if lean == WEAKLY_FORWARD:
             weak = True
         elif lean:
