@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from timeit import repeat
 from typing import get_args
 
 import click
@@ -114,6 +115,19 @@ def print_tables(cases: Sequence[Case]) -> None:
     print(pd.DataFrame(summary, dtype=float).T.to_string(float_format="{:.4f}".format, na_rep="-"), end="\n\n")
 
 
+def print_share_of_time(patients: Sequence[GoldPatient]) -> None:
+    """The first 20 notes of the longest records, as one patient. Each time is the best of three."""
+    longest = sorted(patients, key=lambda gold: -len(gold.notes))
+    notes = [replace(note, id=f"{gold.id}-{note.id}") for gold in longest for note in gold.unlabelled().notes]
+    patient, models = replace(longest[0].unlabelled(), notes=tuple(notes[:20])), load_models(None, SETTINGS)
+    problem = to_problem(score(extract(patient, models, SETTINGS), models, SETTINGS), NO_BINDINGS)
+    aligning, extracting = (
+        1000 * min(repeat(task, timer=time.process_time, repeat=3, number=1))
+        for task in (lambda: align(problem, SETTINGS.align), lambda: extract(patient, models, SETTINGS))
+    )
+    print(f"{len(patient.notes)} notes: profile {aligning:.0f} ms, extract {extracting:.0f} ms")
+
+
 def tune(cases: Sequence[Case]) -> None:
     """One pass of coordinate ascent on edit accuracy. The weights that all methods share are fitted with `profile`."""
     weights = SETTINGS.align
@@ -142,6 +156,7 @@ def main(split: Path, tuning: bool) -> None:
         for title, from_spans in (("From gold spans", True), ("From raw text", False)):
             print(f"{title}: edit accuracy by patient, then pooled (p: Wilcoxon signed-rank, two-sided)")
             print_tables(prepare(patients, from_spans))
+        print_share_of_time(patients)
 
 
 if __name__ == "__main__":
