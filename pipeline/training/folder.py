@@ -73,7 +73,7 @@ def train_folder(
             raise UsageError(f"patient {patient.id} of --dev is also among the training patients")
     earlier = read_card(folder).models if (folder / CARD_FILE).exists() else {}
     make_folder(folder)
-    methods = dict.fromkeys(request.wanted, "maxent") | {"tagger": request.tagger}
+    methods = dict.fromkeys(request.wanted, "maxent") | {"tagger": request.tagger, "likeness": "embedding"}
     wanted = [name for name in request.wanted if name != "tagger" or request.tagger == SHIPPED_TAGGER]
     vocabulary = load_vocabulary(tuple(map(Path, settings.mentions.term_tables)))
     with threadpool_limits(1):

@@ -20,13 +20,12 @@ Family = Sequence[Name]
 
 @dataclass(frozen=True)
 class LikenessSchedule:
-    width: int = 96
-    epochs: int = 10
+    width: int = 64
+    epochs: int = 16
     rate: float = 0.006
-    decay: float = 0.1
-    sharpness: float = 10
-    feature_dropout: float = 0.3
-    min_count: int = 2
+    decay: float = 0.4
+    sharpness: float = 8
+    feature_dropout: float = 0.35
     families_at_once: int = 48
 
 
@@ -84,7 +83,7 @@ def fit_likeness(
     random, lexicons = np.random.default_rng(seed), lexicon_families(vocabulary)
     names = list(dict.fromkeys(name for each in (*patients, *lexicons) for family in each for name in family))
     row = {name: number for number, name in enumerate(names)}
-    index, named = named_matrix([name_features(name, vocabulary) for name in names], schedule.min_count)
+    index, named = named_matrix([name_features(name, vocabulary) for name in names], min_count=1)
     general = np.array([general_meaning(name, vocabulary) for name in names])
     by_name = Adam((0.02 * random.standard_normal((len(index) + 1, schedule.width))).astype(np.float32))
     by_name.weights[0] = 0

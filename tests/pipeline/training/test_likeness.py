@@ -12,7 +12,7 @@ def problem(text):
 @pytest.fixture(scope="module")
 def likeness():
     local_words = [[problem("zorbitis"), problem("quux flare")], [problem("blip disease"), problem("wibbles")]]
-    model = fit_likeness([local_words] * 10, load_vocabulary(), 0, LikenessSchedule(min_count=1))
+    model = fit_likeness([local_words] * 10, load_vocabulary(), 0, LikenessSchedule())
 
     def between(one, other):
         a, b = name_vectors([problem(one), problem(other)], model, load_vocabulary())
