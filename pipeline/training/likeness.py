@@ -9,6 +9,7 @@ from scipy import sparse
 
 from clinseq.pipeline.maxent import Floats, Maxent
 from clinseq.pipeline.pairs.likeness import Name, general_meaning, name_features
+from clinseq.pipeline.records import EventType
 from clinseq.pipeline.training.fitting import Adam, dropout, named_matrix
 from clinseq.pipeline.training.lessons import Lesson
 from clinseq.pipeline.vocabulary.tables import read_entries, read_kindred
@@ -40,7 +41,7 @@ def families_of(lesson: Lesson) -> list[Family]:
 
 
 def lexicon_families(vocabulary: Vocabulary) -> tuple[list[Family], ...]:
-    def family(texts: Sequence[str], type: str) -> Family:
+    def family(texts: Sequence[str], type: EventType) -> Family:
         return [Name(text, vocabulary.lookup(text, type).concept, type) for text in texts]
 
     entries = read_entries().values()

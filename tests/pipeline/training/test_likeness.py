@@ -1,4 +1,5 @@
 import pytest
+from threadpoolctl import threadpool_limits
 
 from clinseq.pipeline.pairs.likeness import Name, name_vectors
 from clinseq.pipeline.training.likeness import LikenessSchedule, fit_likeness
@@ -12,7 +13,8 @@ def problem(text):
 @pytest.fixture(scope="module")
 def likeness():
     local_words = [[problem("zorbitis"), problem("quux flare")], [problem("blip disease"), problem("wibbles")]]
-    model = fit_likeness([local_words] * 10, load_vocabulary(), 0, LikenessSchedule())
+    with threadpool_limits(1):
+        model = fit_likeness([local_words] * 10, load_vocabulary(), 0, LikenessSchedule())
 
     def between(one, other):
         a, b = name_vectors([problem(one), problem(other)], model, load_vocabulary())
