@@ -20,6 +20,7 @@ from clinseq.pipeline.sources.charts import (
     too_large,
     undecodable,
 )
+from clinseq.pipeline.store import MANIFEST
 
 _ABOUT_THE_FOLDER = frozenset({"readme", "license", "licence", "notice", "copying", "changelog"})
 # A file of these kinds is likely a note, so leaving it out deserves a warning.
@@ -29,9 +30,14 @@ _STRAY = "it is in no patient's folder"
 
 
 def read_folder(folder: Path, reading: Reading, out: Path | None = None) -> Cohort | None:
-    """None if there is no note in or below it. `out` is passed over if it lies inside."""
+    """None if there is no note in or below it. `out`, and what any earlier run wrote, is passed over inside it."""
     entries = _entries(folder)
-    subfolders = [path for path in entries if _is_folder(path) and not (out and path.resolve() == out.resolve())]
+    subfolders = [path for path in entries if _is_folder(path) and not _is_output(path)]
+    if out and _is_folder(out) and not _is_output(out):
+        is_inside = any(out.resolve().is_relative_to(path.resolve()) for path in subfolders)
+        if is_inside and _holds_notes(out):
+            raise UsageError(f"{out}: holds notes of INPUT; name another folder with -o")
+        subfolders = [path for path in subfolders if path.resolve() != out.resolve()]
     own = next((path for path in entries if _is_note(path)), None)
     below = next((path for path in subfolders if _holds_notes(path)), None)
     if not own and not below:
@@ -79,6 +85,14 @@ def _is_folder(path: Path) -> bool:
     return not _is_hidden(path) and os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises if it may not look)
 
 
+def _is_output(folder: Path) -> bool:
+    """An export in it may hold .txt files, but only in folders of its own."""
+    try:
+        return (folder / ".lock").exists() and any(folder.glob(f"*/{MANIFEST}")) and not any(folder.glob("*.txt"))
+    except OSError:
+        return False
+
+
 def _is_note(path: Path) -> bool:
     return _why_not(path) is None
 
@@ -98,7 +112,7 @@ def _why_not(path: Path) -> str | None:
 def _files(folder: Path) -> Iterator[Path]:
     """Links to folders are not followed: they may lead in circles, or to another patient."""
     for path in _entries(folder):
-        if _is_folder(path) and not path.is_symlink():
+        if _is_folder(path) and not path.is_symlink() and not _is_output(path):
             yield from _files(path)
         else:
             yield path

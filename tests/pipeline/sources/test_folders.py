@@ -139,3 +139,18 @@ def test_note_dates_of_a_cohort_must_name_the_patient(folder, tmp_path):
     assert only_chart(source / "ann", dates).patient.notes[0].date == "2021-03-04"
     with pytest.raises(UsageError, match="no header with the columns patient, note, date"):
         open_input(source, Reading(), dates)
+
+
+@pytest.mark.parametrize("below", ["", "ann"])
+@pytest.mark.parametrize("out", ["out", "ann/out"])
+def test_earlier_output_among_the_notes_is_passed_over(folder, out, below):
+    written = (".lock", "index.html", "ann/manifest.json", "ann/timeline.html", "brat/ann/a.txt")
+    source = folder({"ann/a.txt": "Cough."} | {f"{out}/{name}": "Cough." for name in written}) / below
+    assert notes_of(source) == {"ann": ["a.txt"]}
+    assert only_chart(source).warnings == ()
+
+
+def test_a_patients_folder_cannot_be_the_output(folder):
+    source = folder({"ann/a.txt": "Cough.", "bo/a.txt": "Rash."})
+    with pytest.raises(UsageError, match="bo: holds notes of INPUT"):
+        open_input(source, Reading(), out=source / "bo")
