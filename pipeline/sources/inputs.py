@@ -29,6 +29,7 @@ def open_input(source: Path, reading: Reading, note_dates: Path | None = None, o
 def _open_file(path: Path, reading: Reading) -> Cohort:
     path.stat()
     if suffix_of(path) in JSON and is_fhir(path, reading.encoding):
+        _refuse_columns(path, "FHIR", reading)
         return read_fhir(path, [path], reading)
     try:
         return read_table(path, reading)
@@ -40,16 +41,24 @@ def _open_file(path: Path, reading: Reading) -> Cohort:
 
 def _open_folder(folder: Path, reading: Reading, out: Path | None) -> Cohort:
     if cohort := read_folder(folder, reading, out):
-        if reading.columns:
-            raise InputError(f"{folder}: is a folder of notes, and the column options are for a table")
+        _refuse_columns(folder, "a folder of notes", reading)
         return cohort
 
     entries = sorted(folder.iterdir())
     files = {path: None for path in entries if _may_be_fhir(path, reading.encoding)}
     if not files:
-        raise InputError(f"{folder}: holds no .txt notes and no FHIR files; for a table, give the file itself")
+        raise InputError(
+            f"{folder}: holds no .txt notes and no FHIR files; convert other notes to .txt, or for a table, give the "
+            "file itself"
+        )
+    _refuse_columns(folder, "FHIR", reading)
     left_out = [LeftOut(path.name, "it is not a FHIR file") for path in entries if path not in files]
     return read_fhir(folder, list(files), reading, left_out)
+
+
+def _refuse_columns(source: Path, kind: str, reading: Reading) -> None:
+    if reading.columns:
+        raise InputError(f"{source}: is {kind}, and the column options are for a table")
 
 
 def _may_be_fhir(path: Path, encoding: str) -> bool:

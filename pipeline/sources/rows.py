@@ -17,7 +17,6 @@ from msgspec import Struct
 from clinseq.pipeline.errors import InputError
 
 LINES_ABOVE_HEADER = 50
-DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt")
 EXCEL = (".xlsx", ".xlsm")
 PARQUET = (".parquet", ".pq")
 JSON = (".jsonl", ".ndjson", ".json")
@@ -58,6 +57,10 @@ def read_rows(path: Path, header: Header, encoding: str = "utf-8-sig") -> Iterat
     suffix = suffix_of(path)
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: this kind of spreadsheet is not read; save it as .xlsx or .csv")
+    if suffix in (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"):
+        raise InputError(f"{path}: this kind of archive is not read; unpack it first")
+    if suffix in (".pdf", ".doc", ".docx", ".rtf", ".odt"):
+        raise InputError(f"{path}: this kind of document is not read; save notes as .txt files, and give their folder")
     if suffix in EXCEL:
         return _excel_rows(path, header)
     if suffix in PARQUET:
@@ -242,6 +245,10 @@ def _json_rows(path: Path, header: Header, encoding: str) -> Iterator[Row]:
         if isinstance(fields, str):
             first_fault = first_fault or InputError(f"{where}: {fields}")
             yield Row(where, fault=fields)
+        elif fields and all(isinstance(value, dict | list) for value in fields.values()):
+            fault = "holds only lists or objects, not the cells of one row; write an object for each row"
+            first_fault = first_fault or InputError(f"{where}: {fault}")
+            yield Row(where, fault=fault)
         elif header.matches(names := _names(fields)):
             found = True
             # A nested value is no cell: it is marked as undecodable, which matters only if its column is used.

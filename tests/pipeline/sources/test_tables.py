@@ -87,6 +87,11 @@ def test_named_columns_and_encoding(table):
     assert patients(table(content, columns=columns, encoding="utf-16")) == EXPECTED
 
 
+def test_columns_cannot_be_named_for_fhir(table):
+    with pytest.raises(UsageError, match="is FHIR, and the column options are for a table"):
+        table('{"resourceType": "Patient"}', "export.ndjson", columns={"text": "words"})
+
+
 def test_leading_spaces_count_in_offsets(table):
     assert patients(table("patient,text\n7,  Cough."))[0].notes[0].text == "  Cough."
 
@@ -104,6 +109,10 @@ def test_leading_spaces_count_in_offsets(table):
         ("notes.xlsx", CSV, "not a whole Excel file"),
         ("notes.parquet", CSV, "not a whole Parquet file"),
         ("notes.xls", CSV, "save it as .xlsx"),
+        ("notes.csv.zip", b"PK\3\4\0", "unpack it first"),
+        ("note.pdf", "%PDF-1.4", "save notes as .txt files"),
+        ("notes.json", '{"patient": {"0": 7}, "text": {"0": "Cough."}}', "write an object for each row"),
+        ("notes.json", '{"notes": [{"patient": 7, "text": "Cough."}]}', "write an object for each row"),
         ("notes.jsonl", "{\n", "line 1: "),
         ("notes.json", "[" * 100_000, "nested too deeply"),
     ],
