@@ -61,7 +61,9 @@ def check_patient_id(patient: str) -> None:
         raise InputError("the patient's cell holds no id: it is too long, or has several lines")
 
 
-def spooled_chart(spool: Spool[Entry], patient: str, where: str, order: DateOrder | None = None) -> Chart:
+def spooled_chart(
+    spool: Spool[Entry], patient: str, where: str, order: DateOrder | None = None, birth_order: DateOrder | None = None
+) -> Chart:
     # What is spooled is larger than its text, so this only spares the memory; the exact limit follows.
     if spool.size(patient) > 4 * MAX_PATIENT_BYTES:
         return refused_chart(patient, f"{where}: {too_large(0, spool.size(patient))}")
@@ -78,7 +80,7 @@ def spooled_chart(spool: Spool[Entry], patient: str, where: str, order: DateOrde
         else:
             found.append(SourceNote(entry.note, entry.text, with_month_named(entry.date, order), entry.title))
         warnings += [f"{entry.note}: {entry.warning}"] if entry.warning else []
-    births = {birth_day(spelled, order) for spelled in {entry.birth for entry in entries} if spelled}
+    births = {birth_day(spelled, birth_order or order) for spelled in {entry.birth for entry in entries} if spelled}
     if len(births - {None}) > 1:
         warnings.append("its rows give different birth dates; check that all notes are of one patient")
     elif None in births:

@@ -12,7 +12,7 @@ from clinseq.pipeline.sources.columns import check_unambiguous, find_columns
 from clinseq.pipeline.sources.entries import Entry, as_id, is_missing
 from clinseq.pipeline.sources.rows import Header, is_decoded, read_rows
 from clinseq.pipeline.sources.spool import Spool
-from clinseq.pipeline.sources.table_dates import shown_order, with_month_named
+from clinseq.pipeline.sources.table_dates import column_order, shown_order, with_month_named
 
 _ROLES = ("patient", "note", "date")
 
@@ -36,8 +36,7 @@ def with_note_dates(cohort: Cohort, path: Path, reading: Reading) -> Cohort:
         if not is_missing(cells["date"]):
             spool.add(cells.get("patient", cohort.patients[0]), Entry(row.where, cells["note"], date=cells["date"]))
             orders.add(shown_order(cells["date"]))
-    orders.discard(None)
-    order = orders.pop() if len(orders) == 1 else reading.date_order
+    order = column_order(orders) or reading.date_order
     charts = (_dated(chart, spool.records(chart.patient.id), order) for chart in cohort.charts)
     return replace(cohort, charts=charts, warnings=(*cohort.warnings, *other_patients(path, spool.groups(), cohort)))
 

@@ -19,6 +19,12 @@ def shown_order(spelled: str) -> DateOrder | None:
     return None
 
 
+def column_order(shown: set[DateOrder | None]) -> DateOrder | None:
+    """None if no row shows an order, or if the rows disagree."""
+    orders = shown - {None}
+    return orders.pop() if len(orders) == 1 else None
+
+
 def with_month_named(spelled: str | None, order: DateOrder | None) -> str | None:
     """`03/04/2021` becomes `3-Apr-2021` or `4-Mar-2021`. A date that can be read only one way stays as it is."""
     match = _NUMERIC.match(spelled or "")

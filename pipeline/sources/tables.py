@@ -11,7 +11,7 @@ from clinseq.pipeline.sources.columns import check_unambiguous, find_columns
 from clinseq.pipeline.sources.entries import Entry, as_id, check_patient_id, is_missing, spooled_chart
 from clinseq.pipeline.sources.rows import Header, Row, is_decoded, read_rows
 from clinseq.pipeline.sources.spool import Spool
-from clinseq.pipeline.sources.table_dates import shown_order
+from clinseq.pipeline.sources.table_dates import column_order, shown_order
 
 _LONGEST_EXCEL_CELL = 32_767
 
@@ -30,6 +30,7 @@ def read_table(path: Path, reading: Reading) -> Cohort:
     spool, failures = Spool(Entry), []
     used: dict[str, str] = {}
     orders: set[DateOrder | None] = set()
+    birth_orders: set[DateOrder | None] = set()
     checked: tuple[str, ...] = ()
     for row in read_rows(path, Header(is_header, _wanted(reading)), reading.encoding):
         columns = columns_of(row.names)
@@ -49,19 +50,19 @@ def read_table(path: Path, reading: Reading) -> Cohort:
             continue
         entry = _entry(row.where, cells, reading.encoding)
         orders.add(shown_order(entry.date or ""))
+        birth_orders.add(shown_order(entry.birth or ""))
         spool.add(patient, entry)
     patients = spool.groups()
     if not patients:
         raise InputError(failures[0].message if failures else f"{path}: no rows below the header")
     if reading.layout == "patient" and len(patients) > 1:
         raise InputError(f"{path}: --layout patient was given, but {used['patient']} names {len(patients)} patients")
-    orders.discard(None)
-    mixed = (f"{path}: some dates have the day first and some the month",) if len(orders) > 1 else ()
-    order = orders.pop() if len(orders) == 1 else reading.date_order
+    mixed = (f"{path}: some dates have the day first and some the month",) if orders >= {"mdy", "dmy"} else ()
+    order = column_order(orders) or reading.date_order
     return Cohort(
         f"a table ({', '.join(f'{role}: {name}' for role, name in used.items())})",
         patients,
-        (spooled_chart(spool, patient, str(path), order) for patient in patients),
+        (spooled_chart(spool, patient, str(path), order, column_order(birth_orders)) for patient in patients),
         tuple(failures),
         warnings=mixed,
     )

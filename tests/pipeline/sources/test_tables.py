@@ -181,6 +181,12 @@ def test_birth_dates_are_never_guessed(spelled, order, day):
     assert birth_day(spelled, order) == day
 
 
+@pytest.mark.parametrize(("other", "day"), [("25/01/1961", "1950-04-03"), ("1/25/1961", "1950-03-04")])
+def test_other_patients_rows_settle_the_order_of_birth_dates(table, other, day):
+    first, _ = patients(table(f"patient,dob,date,text\n1,3/4/1950,2021-06-01,Cough.\n2,{other},2021-06-01,Rash."))
+    assert first.birth_date == day
+
+
 def test_differing_birth_dates_warn(table):
     (chart,) = table("patient,dob,text\n1,1950-02-03,Cough.\n1,1961-01-01,Rash.").charts
     assert chart.patient.birth_date is None
