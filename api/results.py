@@ -34,6 +34,7 @@ def query(
         day = None if as_of is None else date.fromisoformat(str(as_of)[:10])
     except ValueError:
         raise UsageError("as_of: is not a day; write it as YYYY-MM-DD") from None
+    within = None if within is None else str(within)
     vocabulary = vocabulary_of(None if config is None else Path(config))
     question = pose(
         vocabulary, term, as_of=day, within=within, active=active, at_least=at_least, before=before, after=after

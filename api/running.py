@@ -12,10 +12,11 @@ from clinseq.pipeline.align import build_timeline, score
 from clinseq.pipeline.errors import InputError, UsageError
 from clinseq.pipeline.exports.patients import Timeline
 from clinseq.pipeline.extract import extract
+from clinseq.pipeline.lexicons import phrase_lists
 from clinseq.pipeline.models import Models, load_models
 from clinseq.pipeline.records import DateOrder, SourceNote
 from clinseq.pipeline.settings import Settings, load_settings
-from clinseq.pipeline.sources.charts import Chart, Layout, Reading, check_text, make_chart, too_large
+from clinseq.pipeline.sources.charts import Chart, Layout, Reading, check_text, make_chart, text_encoding, too_large
 from clinseq.pipeline.sources.inputs import open_input
 from clinseq.pipeline.sources.table_dates import birth_day
 
@@ -36,7 +37,7 @@ def timeline(
     born = birth_date and birth_day(str(birth_date), date_order)
     if birth_date and not born:
         raise UsageError("birth_date: cannot be read as one day; write it as YYYY-MM-DD")
-    chart = make_chart(patient, "notes", _source_notes(notes), birth_date=born)
+    chart = make_chart(str(patient), "notes", _source_notes(notes), birth_date=born)
     if chart.failures:
         raise InputError(chart.failures[0].message)
     return _timeline_of(chart, date_order, *_load(models, config))
@@ -46,7 +47,7 @@ def timelines(
     source: StrPath,
     *,
     layout: Layout | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str = "utf-8",
     columns: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
     models: StrPath | None = None,
@@ -55,8 +56,13 @@ def timelines(
     """The timelines of whatever `clinseq run` takes as INPUT, one at a time. What cannot be read gives a warning."""
     _check_choice("layout", layout, get_args(Layout))
     _check_choice("date_order", date_order, get_args(DateOrder))
+    for role in columns or ():
+        _check_choice("columns: a role", role, tuple(phrase_lists("columns")))
+    if not isinstance(source, str | PathLike):
+        raise UsageError("source: must be a path; save a frame with to_parquet, or call clinseq.timeline on its texts")
+    reading = Reading(layout, text_encoding(encoding), dict(columns or {}), date_order)
     loaded = _load(models, config)
-    cohort = open_input(Path(source), Reading(layout, encoding, dict(columns or {}), date_order))
+    cohort = open_input(Path(source), reading)
     _warn([*cohort.warnings, *(failure.message for failure in cohort.failures)])
     return _each_timeline(cohort.charts, date_order, *loaded)
 
@@ -96,6 +102,9 @@ def _check_choice(name: str, value: str | None, choices: tuple[str, ...]) -> Non
 
 
 def _source_notes(notes: str | Mapping[str, str] | Iterable[str | SourceNote]) -> list[SourceNote]:
+    if hasattr(notes, "columns"):
+        # Going through a frame gives its columns' names, which would pass for notes.
+        raise UsageError("notes: is a whole frame; give its column of texts")
     if isinstance(notes, Mapping):
         given = [SourceNote(name, text) for name, text in notes.items()]
     elif isinstance(notes, Iterable):

@@ -1,6 +1,5 @@
 """Options that several commands share, and the records that they make."""
 
-import codecs
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,14 +36,6 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _encoding(_context: click.Context, _option: click.Parameter, name: str) -> str:
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        raise click.BadParameter(f"{name} is no text encoding; try cp1252, latin-1 or utf-16") from None
-    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
-
-
 input_options = _together(
     click.argument("source", metavar="INPUT", type=click.Path(exists=True, path_type=Path)),
     click.option("--layout", type=click.Choice(["patient", "cohort"]), help="Whether INPUT is one patient or many."),
@@ -52,9 +43,7 @@ input_options = _together(
     click.option(
         "--date-order", type=click.Choice(["mdy", "dmy"]), help="How to read 03/04/2021.  [default: inferred]"
     ),
-    click.option(
-        "--encoding", default="utf-8", callback=_encoding, show_default=True, help="That of notes and tables."
-    ),
+    click.option("--encoding", default="utf-8", show_default=True, help="That of notes and tables."),
     *(
         click.option(f"--{role}-column", metavar="NAME", help=f"The table's column for {meaning}.")
         for role, meaning in COLUMNS.items()
@@ -85,10 +74,10 @@ batch_options = _together(
 
 
 def reading_of(options: dict[str, Any]) -> "Reading":
-    from clinseq.pipeline.sources.charts import Reading
+    from clinseq.pipeline.sources.charts import Reading, text_encoding
 
     columns = {role: name for role in COLUMNS if (name := options[f"{role}_column"])}
-    return Reading(options["layout"], options["encoding"], columns, options["date_order"])
+    return Reading(options["layout"], text_encoding(options["encoding"]), columns, options["date_order"])
 
 
 def plan_of(options: dict[str, Any], align: bool = True, report: bool = False, from_pairs: bool = False) -> "Plan":

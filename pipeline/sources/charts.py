@@ -1,11 +1,12 @@
 """What every reader gives: one chart a patient, with all that could not be read and why."""
 
+import codecs
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-from clinseq.pipeline.errors import InputError
+from clinseq.pipeline.errors import InputError, UsageError
 from clinseq.pipeline.records import DateOrder, Day, Patient, SourceNote
 
 MAX_NOTE_BYTES = 2_000_000
@@ -68,6 +69,15 @@ class Unread(Struct, frozen=True):
     note: str
     where: str
     reason: str
+
+
+def text_encoding(name: str) -> str:
+    """UTF-8, by any of its names, may have a byte-order mark."""
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"{name} is no text encoding; try cp1252, latin-1 or utf-16") from None
+    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
 def undecodable(encoding: str) -> str:

@@ -5,6 +5,7 @@ import sys
 from datetime import date
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -54,7 +55,10 @@ def test_every_public_name_is_there():
 
 
 def test_ids_and_dates_as_a_database_gives_them():
-    timeline = clinseq.timeline([clinseq.SourceNote(17, "Well.", date(2020, 5, 2))], birth_date=date(1950, 2, 3))
+    timeline = clinseq.timeline(
+        [clinseq.SourceNote(17, "Well.", date(2020, 5, 2))], patient=7, birth_date=date(1950, 2, 3)
+    )
+    assert timeline.patient == "7"
     assert (timeline.notes[0].id, timeline.notes[0].date, timeline.birth_date) == ("17", "2020-05-02", "1950-02-03")
 
 
@@ -64,6 +68,7 @@ def test_ids_and_dates_as_a_database_gives_them():
         ([], {}, "no note of patient can be read"),
         ([float("nan")], {}, "note note1: Expected `str`, got `float`"),
         ("cough \ud800", {}, "lone surrogate"),
+        (pd.DataFrame({"text": ["Cough."]}), {}, "give its column of texts"),
         (Path("notes"), {}, "call clinseq.timelines"),
         ([clinseq.SourceNote("a", "Cough."), clinseq.SourceNote("a", "Fever.")], {}, "the same id"),
         ("Cough.", {"date_order": "ymd"}, "must be mdy or dmy"),
@@ -73,6 +78,30 @@ def test_ids_and_dates_as_a_database_gives_them():
 def test_bad_input(notes, options, message):
     with pytest.raises(clinseq.InputError, match=message):
         clinseq.timeline(notes, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"encoding": "nope"}, "nope is no text encoding"),
+        ({"columns": {"txt": "words"}}, "a role: must be text or patient"),
+        ({"source": pd.DataFrame()}, "source: must be a path"),
+    ],
+)
+def test_bad_options_for_a_cohort(notes, options, message):
+    with pytest.raises(clinseq.InputError, match=message):
+        clinseq.timelines(**{"source": notes} | options)
+
+
+def test_a_window_needs_its_unit(out):
+    with pytest.raises(clinseq.InputError, match="180d"):
+        clinseq.query(out, "MI", within=180)
+
+
+def test_a_byte_order_mark_is_no_part_of_a_note(tmp_path):
+    (tmp_path / "a.txt").write_text("Has asthma.", "utf-8-sig")
+    (timeline,) = clinseq.timelines(tmp_path, encoding="UTF8")
+    assert timeline.notes[0].text == "Has asthma."
 
 
 def test_a_note_that_cannot_be_read_is_warned_of(tmp_path):
