@@ -19,6 +19,10 @@ from clinseq.pipeline.exports.patients import Timeline, read_patient
 from clinseq.pipeline.exports.table import write_csv
 from clinseq.pipeline.outputs.finished import each_patient, gap_warnings
 
+# The suffix that asks for one file.
+_ONE_FILE = {"csv": ".csv", "fhir": ".json", "omop": ".csv"}
+_FILE_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson", ".xml", ".gz", ".zip")
+
 
 class Exported(Struct):
     """`faults` name the patients that could not be read or written. The rest are exported."""
@@ -42,8 +46,9 @@ _BY_PATIENT: dict[str, Callable[[Timeline, Path], None]] = {
 
 def export_cohort(out: Path, format: str, path: Path, unreviewed: bool = False, force: bool = False) -> Exported:
     """`unreviewed` lets gold hold patients that have no corrections. `force` writes into a folder that is not empty."""
-    is_file = format == "csv" or (format, path.suffix.lower()) in (("fhir", ".json"), ("omop", ".csv"))
+    is_file = format == "csv" or path.suffix.lower() == _ONE_FILE.get(format)
     folders = store.patient_folders(out)
+    _check_name(path, format, is_file)
     _check_target(path, is_file, force)
     result = Exported(warnings=gap_warnings(out))
     if format == "gold" and not unreviewed:
@@ -75,6 +80,16 @@ def _with_day_extracted(folder: Path) -> tuple[Timeline, str]:
     return read_patient(folder), datetime.fromtimestamp(
         (folder / store.MENTIONS).stat().st_mtime, UTC
     ).date().isoformat()
+
+
+def _check_name(path: Path, format: str, is_file: bool) -> None:
+    """Refuses a name that promises something other than what would be written."""
+    if str(path) == "-":
+        raise UsageError("an export is not written to stdout; name a file or a folder with -o")
+    suffix = path.suffix.lower()
+    if suffix in _FILE_SUFFIXES and suffix != _ONE_FILE.get(format):
+        written = f"a {_ONE_FILE[format]} file" if is_file else "a folder"
+        raise UsageError(f"{path}: this export is {written}, not a {suffix} file")
 
 
 def _check_target(path: Path, is_file: bool, force: bool) -> None:

@@ -39,3 +39,17 @@ def test_edits_to_an_earlier_export_are_not_overwritten_unasked(out, export, run
 def test_a_file_and_a_folder_are_not_taken_for_each_other(out, export, run_export):
     assert "this export is a folder" in run_export("brat", export("csv")).stderr
     assert "this export is one file" in run_export("csv", out).stderr
+
+
+@pytest.mark.parametrize(
+    ("format", "name", "message"),
+    [
+        ("csv", "events.xlsx", "is a .csv file, not a .xlsx file"),
+        ("fhir", "all.ndjson", "is a folder, not a .ndjson file"),
+        ("csv", "-", "not written to stdout"),
+    ],
+)
+def test_a_name_that_promises_another_format_is_refused(out, run_export, tmp_path, monkeypatch, format, name, message):
+    monkeypatch.chdir(tmp_path)
+    result = run_export(format, name)
+    assert (result.exit_code, message in result.stderr, (tmp_path / name).exists()) == (2, True, False)
