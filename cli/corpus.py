@@ -4,16 +4,19 @@ from pathlib import Path
 
 import click
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+from clinseq.cli.options import FOLDER, NEW_FOLDER
 
 
 @click.group()
 def corpus() -> None:
-    """Work with patients labelled inline, as corpus/GUIDE.md describes."""
+    """Check and unpack labelled patients.
+
+    corpus/GUIDE.md in the repository describes the inline labels.
+    """
 
 
 @corpus.command()
-@click.argument("folders", nargs=-1, required=True, type=_FOLDER)
+@click.argument("folders", nargs=-1, required=True, type=FOLDER)
 def check(folders: tuple[Path, ...]) -> None:
     """Report broken marks, and orders that contradict dates."""
     from clinseq.pipeline.corpora.inline import read_inline
@@ -40,9 +43,12 @@ def check(folders: tuple[Path, ...]) -> None:
 
 @corpus.command()
 @click.argument("labelled", type=click.Path(exists=True, path_type=Path))
-@click.option("-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Where to write.")
+@click.option("-o", "--out", required=True, type=NEW_FOLDER, help="Where to write.")
 def unpack(labelled: Path, out: Path) -> None:
-    """Write labelled patients as folders of plain notes with gold.jsonl, which `run` and `evaluate` take."""
+    """Write labelled patients as plain notes with gold.jsonl.
+
+    `run` and `evaluate` take these folders.
+    """
     from clinseq.pipeline.corpora.corpus import read_corpus
     from clinseq.pipeline.corpora.gold import write_gold
     from clinseq.pipeline.store import patient_folder

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 @click.option("--models", type=FOLDER, help="The models that OUT was made with, if not the shipped ones.")
 @click.option("--config", type=FILE, help="The settings that OUT was made with, if they list term tables.")
 def correct(out: Path, file: Path, models: Path | None, config: Path | None) -> None:
-    """Store the corrections in FILE, as saved from a timeline's page, and align their patients again.
+    """Apply the corrections saved from a timeline's page.
 
-    They are added to OUT/PATIENT/corrections.jsonl, and every later run applies them.
+    Those in FILE are added to OUT/PATIENT/corrections.jsonl, and their patients are aligned again. Every later run
+    applies them too.
     """
     from clinseq.pipeline.batch.runs import carry_out
     from clinseq.pipeline.corrections.intake import check_file, keep

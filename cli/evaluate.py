@@ -5,16 +5,21 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import FOLDER
+
 _EXISTING = click.Path(exists=True, path_type=Path)
 
 
 @click.command()
 @click.argument("gold", type=_EXISTING)
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=FOLDER)
 @click.option("--json", "as_json", is_flag=True, help="Print one object, with the timeline's figures at its top level.")
 @click.option("--errors", is_flag=True, help="List the errors in place of the figures, one JSON line each.")
 def evaluate(gold: Path, out: Path, as_json: bool, errors: bool) -> None:
-    """Score each stage and the timeline in OUT against the labelled patients in GOLD."""
+    """Score OUT against the labelled patients in GOLD.
+
+    There are figures for each stage, and for the timeline.
+    """
     import msgspec
 
     from clinseq.pipeline import store

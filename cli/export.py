@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import FOLDER
+
 FORMATS = ("csv", "fhir", "omop", "brat", "anafora", "gold")
 
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=FOLDER)
 @click.option("--format", type=click.Choice(FORMATS), required=True)
 @click.option(
     "-o", "--output", "path", type=click.Path(path_type=Path), required=True, help="The file or folder to write."

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import FOLDER
+
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=FOLDER)
 @click.argument("term")
 @click.option(
     "--as-of", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="The window's last day; else today."
@@ -33,9 +35,10 @@ def query(
     config: Path | None,
     as_json: bool,
 ) -> None:
-    """Answer yes, possible, no or not_documented for each patient in OUT.
+    """Ask whether each patient in OUT had TERM.
 
-    TERM is matched by its concept and the narrower kinds of it: "heart attack" finds an NSTEMI.
+    The answer is yes, possible, no or not_documented. TERM is matched by its concept and the narrower kinds of it:
+    "heart attack" finds an NSTEMI.
     """
     import json
     from functools import partial

@@ -4,11 +4,16 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import FOLDER
+
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=FOLDER)
 def report(out: Path) -> None:
-    """Write timeline.html for each patient in OUT, and an index.html of them all."""
+    """Write the pages for the timelines in OUT.
+
+    Each patient gets a timeline.html, and OUT an index.html of them all.
+    """
     from clinseq.pipeline.outputs.finished import each_patient, raise_faults
     from clinseq.pipeline.outputs.index import write_index
     from clinseq.pipeline.outputs.page import write_page

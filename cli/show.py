@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import FOLDER
+
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=FOLDER)
 @click.argument("patient", required=False)
 @click.option("--mentions", is_flag=True, help="Quote each event's mentions, with their notes and offsets.")
 def show(out: Path, patient: str | None, mentions: bool) -> None:

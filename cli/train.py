@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import NEW_FOLDER
+
 _EXISTING = click.Path(exists=True, path_type=Path)
 _MODELS = ("tagger", "attributes", "mention_dates", "likeness", "coreference", "gathering", "event_dates", "order")
 
 
 @click.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=_EXISTING)
-@click.option(
-    "-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The models' folder."
-)
+@click.option("-o", "--out", required=True, type=NEW_FOLDER, help="The models' folder.")
 @click.option("--only", multiple=True, type=click.Choice(_MODELS), help="Train just this model; may be repeated.")
 @click.option(
     "--tagger",
@@ -45,7 +45,10 @@ def train(
     jobs: int,
     config: Path | None,
 ) -> None:
-    """Train models for --models on inline labels, gold.jsonl folders, brat, Anafora, E3C or NegEx data."""
+    """Train models for --models on labelled notes.
+
+    A CORPUS is inline labels, gold.jsonl folders, or brat, Anafora, E3C or NegEx data.
+    """
     from msgspec.structs import replace
 
     from clinseq.pipeline.corpora.corpus import read_corpus

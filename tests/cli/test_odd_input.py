@@ -74,3 +74,10 @@ def test_a_model_that_is_damaged_inside_is_named(invoke):
     (models / "order.npz").write_bytes(content[:59] + b"\xff" * 40 + content[99:])
     result = invoke("run", "ann", "-o", "out", "--models", models, status=2)
     assert "order.npz: not a clinseq model, or a damaged one" in result.stderr
+
+
+@pytest.mark.parametrize("group", [[], ["corpus"]])
+def test_no_summary_is_cut_short_in_the_help(invoke, group):
+    listed = invoke(*group, "--help").stdout.partition("Commands:\n")[2].splitlines()
+    assert listed
+    assert [line for line in listed if line.endswith("...")] == []
