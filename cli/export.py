@@ -34,6 +34,6 @@ def export(out: Path, format: str, path: Path, unreviewed: bool, force: bool) ->
 
     result = export_cohort(out, format, path, unreviewed, force)
     for warning in result.warnings:
-        click.echo(inert(f"Warning: {warning}"), err=True)
+        click.echo(inert(f"warning: {warning}"), err=True)
     click.echo(inert(f"Wrote {counted(result.patients, 'patient')} to {path}"), err=True)
     raise_faults(result.faults)

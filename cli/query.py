@@ -66,5 +66,5 @@ def query(
         click.echo(json.dumps(msgspec.to_builtins(each)) if as_json else answer_text(each))
     click.echo(", ".join(f"{count} {verdict}" for verdict, count in counts.items()), err=True)
     for warning in gap_warnings(out):
-        click.echo(f"Warning: {warning}", err=True)
+        click.echo(f"warning: {warning}", err=True)
     raise_faults(faults)

@@ -26,5 +26,5 @@ def show(out: Path, patient: str | None, mentions: bool) -> None:
     for number, text in enumerate(each_patient(folders, text_of, faults)):
         click.echo(f"\n{text}" if number else text)
     for warning in gap_warnings(out):
-        click.echo(f"Warning: {warning}", err=True)
+        click.echo(f"warning: {warning}", err=True)
     raise_faults(faults)

@@ -102,7 +102,7 @@ def patient_folders(out: Path) -> list[Path]:
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from None
     if not folders:
-        raise UsageError(f"{out}: holds no output of clinseq; make it with `clinseq run INPUT -o {out}`")
+        raise UsageError(f"{out}: holds no output of clinseq; name the OUT of `clinseq run INPUT -o OUT`")
     return folders
 
 

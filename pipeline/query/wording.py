@@ -22,7 +22,7 @@ def question_lines(question: Question) -> Iterator[str]:
     yield inert(f"Asking for {', '.join(parts)}.")
     for subject in (question.subject, *question.relations.values()):
         if not subject.term.source:
-            yield inert(f'Warning: "{subject.term.concept}" is not in the vocabulary, so only these words are found.')
+            yield inert(f'warning: "{subject.term.concept}" is not in the vocabulary, so only these words are found.')
 
 
 def answer_text(answer: Answer) -> str:

@@ -101,7 +101,8 @@ def date_notes(patient: Patient, order: DateOrder | None = None) -> DatedNotes:
         if source.date and source.date.strip() and note.date_source != "table":
             warnings.append(f"{note.id}: the date given for it cannot be read as a day")
         if note.date is None:
-            warnings.append(f"{note.id}: no date found in its header or name; give one with --note-dates")
+            remedy = "give one with --note-dates, or name a table's --date-column"
+            warnings.append(f"{note.id}: no date found in its header or name; {remedy}")
     birth_date = patient.birth_date or next((day for day, _ in Counter(births.values()).most_common(1)), None)
     warnings += _strangers(births, "birth date", birth_date)
     if birth_date and not _EARLIEST_BIRTH <= birth_date <= (sure_days[-1].isoformat() if sure_days else _LATEST_BIRTH):

@@ -51,7 +51,9 @@ def test_header(header):
 def test_history_and_birth_do_not_date_a_note():
     result = dated("DOB: 4/21/60\nPrinted 3/20/2021\nMRI on 2/20/21 followed a mammogram on 2/3/21.")
     assert (result.notes[0].date, result.birth_date) == (None, "1960-04-21")
-    assert result.warnings == ("0.txt: no date found in its header or name; give one with --note-dates",)
+    assert result.warnings == (
+        "0.txt: no date found in its header or name; give one with --note-dates, or name a table's --date-column",
+    )
 
 
 @pytest.mark.parametrize(
