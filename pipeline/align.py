@@ -1,5 +1,7 @@
 """From one patient's sequences and pairs to the timeline."""
 
+from msgspec.structs import replace
+
 from clinseq.fst.methods import TooLongError, align
 from clinseq.pipeline.errors import InputError
 from clinseq.pipeline.garbage import collector_paused
@@ -23,7 +25,7 @@ def build_timeline(
     place = {note.id: number for number, note in enumerate(extraction.notes)}
     if unknown := [sequence.note for sequence in scored.sequences if sequence.note not in place]:
         raise InputError(f"sequences.jsonl names {unknown[0]}, which is no note of notes.jsonl")
-    scored = Scored(sorted(scored.sequences, key=lambda sequence: place[sequence.note]), scored.pairs)
+    scored = replace(scored, sequences=sorted(scored.sequences, key=lambda sequence: place[sequence.note]))
     builder = EventBuilder(extraction, scored, models, settings.timeline, bindings)
     try:
         return builder.events(align(to_problem(scored, bindings), settings.align, builder.date))

@@ -55,7 +55,7 @@ def score(extraction: Extraction, models: Models, settings: Settings, bindings: 
         if (events := [event for _, event in own])
     ]
     listed = [[item for _, item in own] for own in items]
-    return Scored(sequences, _pairs(mentions, listed, coreference, ordered, relations))
+    return Scored(sequences, _pairs(mentions, listed, coreference, ordered, relations), dater)
 
 
 def _items(dated: Dated) -> Iterator[tuple[str, Item]]:

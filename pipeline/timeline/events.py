@@ -34,7 +34,10 @@ class EventBuilder:
 
     def __post_init__(self) -> None:
         self._reviewed = self.bindings.reviewed()
-        self._dater = EventDater(self.extraction, self.bindings.starts, self.bindings.stops)
+        record, dater = (self.extraction, self.bindings.starts, self.bindings.stops), self.scored.dater
+        self._dater = (
+            dater if dater and (dater.extraction, dater.starts, dater.stops) == record else EventDater(*record)
+        )
         self._place = {mention.id: place for place, mention in enumerate(self.extraction.mentions)}
         named = [name for item in self.scored.items() for name in item.mentions]
         if not all(item.mentions for item in self.scored.items()) or not self._place.keys() >= set(named):
@@ -143,12 +146,12 @@ class EventBuilder:
 
 def _with_given_dates(mentions: list[Mention], items: list[Item]) -> list[Mention]:
     """Another tool's sequences may date an item where none of the event's mentions gives any such date."""
+    dated = [item for item in items if item.start.date and item.start.confidence is None]
+    if not dated:
+        return mentions
     offered = [point.date for m in mentions for point in (m.when.start, *m.when.other_starts) if point.date]
     given = {
-        name: When(item.start, item.stop)
-        for item in items
-        if item.start.date and item.start.confidence is None and item.start.date not in offered
-        for name in item.mentions
+        name: When(item.start, item.stop) for item in dated if item.start.date not in offered for name in item.mentions
     }
     return [replace(mention, when=given[mention.id]) if mention.id in given else mention for mention in mentions]
 

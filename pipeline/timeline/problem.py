@@ -10,15 +10,17 @@ from clinseq.pipeline.errors import InputError
 from clinseq.pipeline.records import Item, NoteSequence, Pair
 from clinseq.pipeline.timeline.bindings import Bindings
 from clinseq.pipeline.times.days import bounds, confidence
+from clinseq.pipeline.times.event_dates import EventDater
 
 _EDGES = {"start-start": (0, 0), "start-stop": (0, 1), "stop-start": (1, 0), "stop-stop": (1, 1)}
 
 
 class Scored(Struct, frozen=True):
-    """Sequences are oldest first."""
+    """Sequences are oldest first. `dater`, if the scoring was ours, remembers the groups that it has dated."""
 
     sequences: list[NoteSequence]
     pairs: list[Pair]
+    dater: EventDater | None = None
 
     def items(self) -> list[Item]:
         return [item for sequence in self.sequences for item in sequence.items]

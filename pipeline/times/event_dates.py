@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,7 +12,16 @@ from clinseq.pipeline.maxent import Maxent
 from clinseq.pipeline.records import Extraction, Mention, Point, Stop
 from clinseq.pipeline.text.copies import copied_mentions
 from clinseq.pipeline.times.days import confidence
-from clinseq.pipeline.times.event_starts import Hint, Options, Record, Start, choose_starts, start_options, votes_of
+from clinseq.pipeline.times.event_starts import (
+    Hint,
+    Options,
+    Record,
+    Start,
+    Votes,
+    choose_starts,
+    start_options,
+    votes_of,
+)
 from clinseq.pipeline.times.event_stops import combined_stop, not_before
 
 _NEXT_TO = 200
@@ -32,6 +42,14 @@ class Dated:
         return is_brief and self.stop.status == "ended" and self.stop.date == self.start.shown.date
 
 
+class _Case(NamedTuple):
+    """All that a group's start depends on, besides the record."""
+
+    witnesses: Sequence[Mention]
+    votes: Votes
+    hints: list[Hint]
+
+
 @dataclass
 class EventDater:
     """`starts` and `stops` are a reviewer's, by mention id, and outrank ours."""
@@ -45,11 +63,17 @@ class EventDater:
         days = sorted(note.date for note in self.extraction.notes if note.date)
         self._record = Record(self.notes, days, self.extraction.birth_date)
         self.copied = copied_mentions(self.extraction.sentences, self.extraction.mentions)
+        self._judge: tuple[Maxent, float] | None = None
+        # By the id of the group's first mention.
+        self._judged: dict[str, tuple[_Case, Dated]] = {}
 
     def witnesses(self, mentions: Sequence[Mention]) -> Sequence[Mention]:
         return [mention for mention in mentions if mention.id not in self.copied] or mentions[:1]
 
     def options(self, groups: Sequence[Sequence[Mention]]) -> list[Options]:
+        return [start_options(*case, self._record) for case in self._cases(groups)]
+
+    def _cases(self, groups: Sequence[Sequence[Mention]]) -> list[_Case]:
         witnesses = [self.witnesses(group) for group in groups]
         votes = [votes_of(group) for group in witnesses]
         likeliest = [max(next(iter(each.values())).values(), key=confidence) if each else None for each in votes]
@@ -67,12 +91,22 @@ class EventDater:
                     hints[b].append(Hint(0 if apart else 1 if left.type in ("test", "procedure") else 2, point))
                 if point := likeliest[b]:
                     hints[a].append(Hint(3 if apart else 4 if right.type == left.type else 5, point))
-        return [start_options(*each, self._record) for each in zip(witnesses, votes, hints, strict=True)]
+        return list(map(_Case, witnesses, votes, hints))
 
     def date(self, groups: Sequence[Sequence[Mention]], model: Maxent, at_least: float) -> list[Dated]:
-        """Each group's mentions are oldest first."""
-        starts = choose_starts(self.options(groups), model, at_least)
-        return [self._dated(group, start) for group, start in zip(groups, starts, strict=True)]
+        """Each group's mentions are oldest first. A group whose case is as in an earlier call is not judged again."""
+        if not (self._judge and self._judge[0] is model and self._judge[1] == at_least):
+            self._judge, self._judged = (model, at_least), {}
+        new = [
+            (group, case)
+            for group, case in zip(groups, self._cases(groups), strict=True)
+            if not ((known := self._judged.get(group[0].id)) and known[0] == case and known[1].mentions == group)
+        ]
+        if new:
+            starts = choose_starts([start_options(*case, self._record) for _, case in new], model, at_least)
+            for (group, case), start in zip(new, starts, strict=True):
+                self._judged[group[0].id] = case, self._dated(group, start)
+        return [self._judged[group[0].id][1] for group in groups]
 
     def _dated(self, mentions: Sequence[Mention], start: Start) -> Dated:
         witnesses = self.witnesses(mentions)
