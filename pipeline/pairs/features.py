@@ -1,15 +1,14 @@
 """Features of pairs (a, b), where a stands before b in the record."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clinseq.pipeline.maxent import Floats, Ints, Maxent
-from clinseq.pipeline.pairs.traits import Bags, Traits, flag
+from clinseq.pipeline.pairs import bags
+from clinseq.pipeline.pairs.traits import LEADING_WORDS, Traits, flag
 from clinseq.pipeline.times.days import Days
 
 Column = NDArray[Any]
@@ -37,7 +36,10 @@ class PairFeatures:
 
 
 def stack(columns: list[Column]) -> Floats:
-    return np.nan_to_num(np.array(columns, np.float32).T, copy=False, nan=0, posinf=3, neginf=-3)
+    table = np.array(columns, np.float32)
+    odd = ~np.isfinite(table)
+    table[odd] = np.nan_to_num(table[odd], nan=0, posinf=3, neginf=-3)
+    return table.T
 
 
 def squash(days: Column) -> Days:
@@ -49,13 +51,12 @@ def own_features(traits: Traits) -> Floats:
     age = np.where(trust > 0, traits.day - earliest, np.nan)
     seen: set[str] = set()
     is_new = []
-    for bags in traits.bags:
-        is_new.append(seen.isdisjoint(bags.concepts))
-        seen |= bags.concepts
+    for concepts, _, _ in traits.bags:
+        is_new.append(seen.isdisjoint(concepts))
+        seen |= concepts
     columns = [trust, traits.guesses[:, :, 2].sum(axis=1).clip(0, 1), squash(age), trust * (age == 0), np.array(is_new)]
     columns += [trust * (earliest == traits.admitted), np.isnan(traits.day), np.log([len(g) for g in traits.mentions])]
-    columns.append(np.array([max(mention.presence for mention in group) for group in traits.mentions]))
-    columns.append(np.array([place.wording.sentence.start / len(place.wording.note.text) for place in traits.places]))
+    columns += [traits.presence, traits.depth]
     return np.hstack([traits.flags, 2 * traits.meaning, stack(columns)])
 
 
@@ -84,27 +85,17 @@ def date_columns(traits: Traits, a: Ints, b: Ints) -> list[Column]:
 
 
 def layout_columns(traits: Traits, a: Ints, b: Ints) -> list[Column]:
-    sentence, first, last = np.array([(place.sentence, place.first, place.last) for place in traits.places]).T
+    sentence, first, last, sections, leading = traits.layout.T
     same_note = traits.note[a] == traits.note[b]
     sentences = np.where(same_note, sentence[b] - sentence[a], np.nan)
     tokens = np.where(sentences == 0, first[b] - last[a], np.nan)
-    sections = np.unique([place.wording.sentence.section for place in traits.places], return_inverse=True)[1]
-    leading = np.array([place.wording.lower[place.first - 1] if place.first else "" for place in traits.places])
     columns = [same_note, sentences == 0, sentences == 1, squash(sentences), tokens <= 1, tokens <= 4, squash(tokens)]
     columns += [
         same_note & (sections[a] == sections[b]),
         same_note & (b - a == 1),
         squash(traits.note[b] - traits.note[a]),
     ]
-    return columns + [(tokens <= 2) & (leading[b] == mark) for mark in ("(", ",", "and", "with", "for")]
-
-
-def _shared(bags: Iterable[tuple[Bags, Bags]]) -> list[Column]:
-    counts = (
-        (*map(len, map(frozenset.intersection, a, b)), len(a.concepts & b.broader), len(b.concepts & a.broader))
-        for a, b in bags
-    )
-    return list(np.fromiter(chain.from_iterable(counts), np.float32).reshape(-1, len(Bags._fields) + 2).T)
+    return columns + [(tokens <= 2) & (leading[b] == mark) for mark in LEADING_WORDS.values()]
 
 
 def _rivalry(traits: Traits, a: Ints, b: Ints, same: Column, likeness: Column) -> list[Column]:
@@ -131,8 +122,8 @@ def _rivalry(traits: Traits, a: Ints, b: Ints, same: Column, likeness: Column) -
 def coreference_features(traits: Traits, pairs: Ints) -> PairFeatures:
     """`pairs` must be sorted by b, and each b's partners by likeness."""
     a, b = pairs.T
-    *counts, a_is_wider, b_is_wider = _shared([(traits.bags[x], traits.bags[y]) for x, y in pairs.tolist()])
-    sizes = np.array([[len(bag) for bag in bags] for bags in traits.bags], np.float32).T
+    counts, sizes = bags.shared(traits.bags, pairs), bags.sizes([each.marked for each in traits.bags])
+    a_is_wider, b_is_wider = bags.is_wider(traits.bags, a, b), bags.is_wider(traits.bags, b, a)
     likeness, meaning = (np.einsum("ij,ij->i", each[a], each[b]) for each in (traits.name, traits.meaning))
     columns = [2 * likeness, *(np.clip(4 * (likeness - step), 0, 1) for step in (0.1, 0.3, 0.5, 0.7))]
     columns += [meaning, meaning > 0.85, a_is_wider > 0, b_is_wider > 0]
@@ -141,10 +132,14 @@ def coreference_features(traits: Traits, pairs: Ints) -> PairFeatures:
     named = flag(traits, "known") * (1 - flag(traits, "vague"))
     columns.append(named[a] * named[b] * (counts[0] + a_is_wider + b_is_wider == 0))
     columns.append(columns[-1] * (counts[2] > 0))
-    for shared, size in zip(counts, sizes, strict=True):
-        smaller = np.minimum(size[a], size[b])
-        columns += [shared > 0, (shared == 0) & (smaller > 0), shared / np.maximum(smaller, 1)]
-        columns.append(shared / np.maximum(size[a] + size[b] - shared, 1))
+    smaller, either = np.minimum(sizes[:, a], sizes[:, b]), sizes[:, a] + sizes[:, b] - counts
+    overlaps = (
+        counts > 0,
+        (counts == 0) & (smaller > 0),
+        counts / np.maximum(smaller, 1),
+        counts / np.maximum(either, 1),
+    )
+    columns += list(np.stack(overlaps, axis=1).reshape(len(counts) * len(overlaps), len(pairs)))
     columns += (
         _rivalry(traits, a, b, counts[0] > 0, likeness) + date_columns(traits, a, b) + layout_columns(traits, a, b)
     )

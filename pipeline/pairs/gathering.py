@@ -48,12 +48,13 @@ def _interleaving(mentions: Traits, groups: Traits, a: Ints, b: Ints) -> list[Co
     keys = np.sort(group_numbers(groups.rows) * total + np.arange(total))
     first, last = np.array([(rows[0], rows[-1]) for rows in groups.rows]).T
     nearest = keys[np.searchsorted(keys, a * total + first[b]) - 1] % total
-    sentence = np.array([place.sentence for place in mentions.places])
+    sentence = mentions.layout[:, 0]
     same_note = mentions.note[nearest] == groups.note[b]
     sentences = np.where(same_note, sentence[first[b]] - sentence[nearest], np.nan)
     of_type = mentions.flags[:, :5].cumsum(axis=0)
     passed = ((of_type[first[b] - 1] - of_type[nearest]) * mentions.flags[nearest, :5]).sum(axis=1)
-    notes = [set(mentions.note[rows].tolist()) for rows in groups.rows]
+    note_of = mentions.note.tolist()
+    notes = [{note_of[row] for row in rows} for rows in groups.rows]
     shared = np.array([len(notes[x] & notes[y]) for x, y in zip(a.tolist(), b.tolist(), strict=True)])
     spread = np.array(list(map(len, notes)))
     columns = [same_note, sentences == 0, squash(sentences), passed == 0, squash(passed), last[a] > first[b]]
@@ -67,7 +68,10 @@ def _exact_names(mentions: Traits, groups: Traits, a: Ints, b: Ints) -> list[Col
     """Two drugs are no closer for both being called "the antibiotic", so vague names are left out here."""
     group, is_exact = group_numbers(groups.rows), flag(mentions, "vague") == 0
     names = np.zeros_like(groups.name)
-    np.add.at(names, group[is_exact], mentions.name[is_exact])
+    exact = np.flatnonzero(is_exact)
+    exact = exact[group[exact].argsort(kind="stable")]
+    named, cuts = np.unique(group[exact], return_index=True)
+    names[named] = np.add.reduceat(mentions.name[exact], cuts)
     names = unit(names)
     has_one = names.any(axis=1)
     both = has_one[a] & has_one[b]
@@ -81,7 +85,7 @@ def _exact_names(mentions: Traits, groups: Traits, a: Ints, b: Ints) -> list[Col
         and concepts[y].isdisjoint(groups.bags[x].broader)
         for x, y in zip(a.tolist(), b.tolist(), strict=True)
     ]
-    kinds = [groups.flags[b, column] * differ for column in range(5)]
+    kinds = groups.flags[b, :5].T * np.array(differ, bool)
     return [both, has_one[a], has_one[b], 2 * likeness, both * np.clip(2 - 4 * likeness, 0, 1), *kinds]
 
 

@@ -4,7 +4,6 @@ General word vectors put "left" beside "right" and "CT" beside "MRI", and "infil
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,19 +36,32 @@ def name_features(name: Name, vocabulary: Vocabulary) -> list[str]:
     return list(dict.fromkeys(features))
 
 
-@lru_cache(maxsize=5_000)
 def general_meaning(name: Name, vocabulary: Vocabulary) -> Floats:
-    phrase = load_vectors().phrase
-    wider = sum(0.4 * phrase(wider) for wider in vocabulary.broader(name.concept)[:2])
-    return unit(phrase(name.text) + phrase(name.concept) + wider)
+    meaning: Floats = general_meanings([name], vocabulary)[0]
+    return meaning
+
+
+def general_meanings(names: Sequence[Name], vocabulary: Vocabulary) -> Floats:
+    """Of each name's text and concept, and less of the two nearest broader concepts."""
+    phrases: dict[str, int] = {}
+    rows = [
+        phrases.setdefault(phrase, len(phrases))
+        for name in names
+        for phrase in (name.text, name.concept, *vocabulary.broader(name.concept)[:2], "", "")[:4]
+    ]
+    vectors = load_vectors().phrases(list(phrases))
+    text, concept, parent, grandparent = vectors[np.reshape(rows, (-1, 4)).T]
+    return unit(text + concept + (0.4 * parent + 0.4 * grandparent))
 
 
 def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6), np.float32)
 
 
-def name_vectors(names: Sequence[Name], model: Maxent, vocabulary: Vocabulary) -> Floats:
+def meanings_and_names(names: Sequence[Name], model: Maxent, vocabulary: Vocabulary) -> tuple[Floats, Floats]:
+    """For each name, its general meaning and its learned vector."""
     row = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    general = np.array([general_meaning(name, vocabulary) for name in row])
+    general = general_meanings(list(row), vocabulary)
     vectors = model.weigh([name_features(name, vocabulary) for name in row]) + general @ model.numeric
-    return unit(vectors)[[row[name] for name in names]]
+    rows = np.array([row[name] for name in names])
+    return general[rows], unit(vectors)[rows]

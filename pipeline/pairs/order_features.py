@@ -38,7 +38,7 @@ def _cues_passed(mentions: Traits) -> Floats:
 def _meetings(mentions: Traits, groups: Traits, pairs: Ints) -> list[Column]:
     """Where the two are told together: how often each comes first, and the words of their closest meeting."""
     group, count = group_numbers(groups.rows), len(groups.rows)
-    sentence = np.array([place.sentence for place in mentions.places])
+    sentence = mentions.layout[:, 0]
     right = np.repeat(np.arange(len(group)), _MEETING)
     left = right - np.tile(np.arange(1, _MEETING + 1), len(group))
     left, right = left[left >= 0], right[left >= 0]

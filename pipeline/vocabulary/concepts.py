@@ -58,10 +58,12 @@ class Concepts:
     def in_any_order(self, key: str) -> str | None:
         return self._by_bag.get(bag_of(key))
 
-    def goes_on(self, key: str) -> bool:
-        """Whether a longer key begins with this one."""
-        prefix, index = f"{key} ", tables.compiled_lines("index")
-        return bool(tables.first_with_prefix(self._keys, prefix) or tables.first_with_prefix(index, prefix))
+    def longer_keys(self, key: str) -> Sequence[str]:
+        """The keys that go on from this one, sorted. Those of the index are followed by their codes."""
+        own, compiled = (
+            tables.all_with_prefix(keys, f"{key} ") for keys in (self._keys, tables.compiled_lines("index"))
+        )
+        return tuple(sorted(own + compiled))
 
     def term(self, concept: str) -> Term:
         """`concept` is one that `named` gave."""

@@ -1,7 +1,9 @@
 """Reads the lexicons that we wrote, and the tables compiled from MONDO, HPO and DrugBank."""
 
 import gzip
+import sys
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import get_args
@@ -75,9 +77,16 @@ def compiled_lines(name: str) -> list[str]:
     return gzip.decompress((CONFIGS / "vocabulary" / f"{name}.tsv.gz").read_bytes()).decode().split("\n")
 
 
-def first_with_prefix(lines: list[str], prefix: str) -> str | None:
+def first_with_prefix(lines: Sequence[str], prefix: str) -> str | None:
     row = bisect_left(lines, prefix)
     return lines[row] if row < len(lines) and lines[row].startswith(prefix) else None
+
+
+def all_with_prefix(lines: list[str], prefix: str) -> list[str]:
+    first = bisect_left(lines, prefix)
+    if first == len(lines) or not lines[first].startswith(prefix):
+        return []
+    return lines[first : bisect_left(lines, prefix + chr(sys.maxunicode), first)]
 
 
 def compiled_codes(key: str, common_words: bool = False) -> tuple[str, ...]:

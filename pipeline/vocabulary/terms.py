@@ -1,11 +1,12 @@
 """Gives words their concept, so that MI, heart attack and myocardial infarction meet."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from clinseq.pipeline.memo import memo
 from clinseq.pipeline.records import EventType
 from clinseq.pipeline.vocabulary import tables
 from clinseq.pipeline.vocabulary.concepts import Concepts, Term
@@ -17,7 +18,7 @@ from clinseq.pipeline.vocabulary.variants import head_last, names_a_service, pla
 
 __all__ = ["Term", "Vocabulary", "defined_abbreviations", "load_vocabulary"]
 
-CACHED = 1 << 16
+CACHED = 1 << 13
 # Longer phrases are looked up only as they stand, since their variants grow with the square of their length.
 MOST_TOKENS = 16
 
@@ -32,11 +33,11 @@ class Vocabulary:
         self._concepts = Concepts(user_terms)
         self._senses = tables.read_abbreviations()
         self._ambiguous = {short for short, senses in self._senses.items() if any(sense.context for sense in senses)}
-        self._step = lru_cache(CACHED)(self._find_step)
-        self._first_step = lru_cache(CACHED)(self._find_first_step)
-        self._resolve = lru_cache(CACHED)(self._find_variant)
-        self._term = lru_cache(CACHED)(self._concepts.term)
-        self.broader = lru_cache(CACHED)(self._find_broader)
+        self._step = memo(CACHED)(self._find_step)
+        self._first_step = memo(CACHED)(self._find_first_step)
+        self._resolve = memo(CACHED)(self._find_variant)
+        self._term = memo(CACHED)(self._concepts.term)
+        self.broader = memo(CACHED)(self._find_broader)
 
     def match(self, words: Sequence[str]) -> list[tuple[int, int, Term]]:
         """The leftmost-longest terms among a sentence's tokens, as start, end (exclusive) and term."""
@@ -45,8 +46,8 @@ class Vocabulary:
         for start, step in enumerate(map(self._first_step, words)):
             if step is None or start < reached:
                 continue
-            key, term, goes_on, short = step
-            end, term = self._longest(words, start, key, term) if goes_on else (start + 1, term)
+            key, term, longer, short = step
+            end, term = self._longest(words, start, key, term, longer) if longer else (start + 1, term)
             if term is None and short:
                 term = self._sense(short, None, context_of(words) if short in self._ambiguous else "")
             if term:
@@ -68,31 +69,36 @@ class Vocabulary:
             found = given or (Term(name) if found.routine else found)
         return found if found.type else replace(found, type=type)
 
-    def _longest(self, words: Sequence[str], start: int, key: str, term: Term | None) -> tuple[int, Term | None]:
+    def _longest(
+        self, words: Sequence[str], start: int, key: str, term: Term | None, longer: Sequence[str]
+    ) -> tuple[int, Term | None]:
         end = start + 1
         for index in range(end, len(words)):
             word = fold(words[index])
             if word and not (word == "s" and words[index - 1] in APOSTROPHES):
                 key = f"{key} {word}"
-                longer, goes_on = self._step(key)
-                if longer:
-                    end, term = index + 1, longer
-                if not goes_on:
+                # Most words continue no term, and those that do not are kept out of the cache.
+                if not tables.first_with_prefix(longer, key):
+                    break
+                found, longer = self._step(key)
+                if found:
+                    end, term = index + 1, found
+                if not longer:
                     break
         return end, term
 
-    def _find_first_step(self, word: str) -> tuple[str, Term | None, bool, str | None] | None:
+    def _find_first_step(self, word: str) -> tuple[str, Term | None, Sequence[str], str | None] | None:
         """None for the many words that begin no term."""
         key = fold(word)
-        term, goes_on = self._step(key)
+        term, longer = self._find_step(key)
         if short := self._abbreviation(word):
-            return key, None, goes_on, short
-        return (key, term, goes_on, None) if key and (term or goes_on) else None
+            return key, None, longer, short
+        return (key, term, longer, None) if key and (term or longer) else None
 
-    def _find_step(self, key: str) -> tuple[Term | None, bool]:
-        """The term that a key names, and whether a longer key begins with it."""
+    def _find_step(self, key: str) -> tuple[Term | None, Sequence[str]]:
+        """The term that a key names, and the longer keys that begin with it."""
         concept = self._concepts.named(key)
-        return self._term(concept) if concept else None, self._concepts.goes_on(key)
+        return self._term(concept) if concept else None, self._concepts.longer_keys(key)
 
     def _abbreviation(self, word: str) -> str | None:
         short = word if word in self._senses else word.removesuffix("s")

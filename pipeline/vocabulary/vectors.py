@@ -1,7 +1,8 @@
 """Word vectors and word clusters, so that models generalise to words that they never saw in training."""
 
 import re
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache
 from io import BytesIO
 
 import numpy as np
@@ -28,7 +29,6 @@ class WordVectors:
         self._vectors = vectors
         self._lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32))[:, None]
         self._clusters = clusters
-        self.phrase = lru_cache(maxsize=4096)(self._phrase)
 
     def clusters(self, word: str) -> tuple[int, ...]:
         """The word's cluster among 64, among 256 and among 1024. Empty if the word is unknown."""
@@ -39,16 +39,25 @@ class WordVectors:
         """The clusters as names of features."""
         return [f"c{grain}={cluster}" for grain, cluster in enumerate(self.clusters(word))]
 
-    def _phrase(self, text: str) -> NDArray[np.float32]:
-        """The mean direction of the known words, or zeros. Read-only, since callers share it through the cache."""
-        rows = [self._row(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS]
-        total = np.zeros(self._vectors.shape[1], np.float32)
-        for row in rows:
-            if row is not None:
-                total += self._vectors[row] / self._lengths[row]
-        direction: NDArray[np.float32] = total / (np.sqrt(total.dot(total)) or np.float32(1))
-        direction.flags.writeable = False
+    def phrase(self, text: str) -> NDArray[np.float32]:
+        direction: NDArray[np.float32] = self.phrases([text])[0]
         return direction
+
+    def phrases(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """For each text, the mean direction of its known words, or zeros."""
+        rows: list[int] = []
+        cuts, known = [], []
+        for number, text in enumerate(texts):
+            own = [self._row(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS]
+            if found := [row for row in own if row is not None]:
+                known.append(number)
+                cuts.append(len(rows))
+                rows += found
+        totals = np.zeros((len(texts), self._vectors.shape[1]), np.float32)
+        if rows:
+            totals[known] = np.add.reduceat(self._vectors[rows] / self._lengths[rows], cuts)
+        lengths = np.linalg.norm(totals, axis=1, keepdims=True)
+        return np.asarray(totals / np.where(lengths, lengths, 1), np.float32)
 
     def _row(self, word: str) -> int | None:
         row = self._rows.get(word.lower())
