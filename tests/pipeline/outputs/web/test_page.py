@@ -3,6 +3,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 import pytest
+from playwright.sync_api import expect
 
 from clinseq.pipeline import store
 from clinseq.pipeline.corrections.files import read_corrections
@@ -169,14 +170,16 @@ def test_left_off_mentions_and_unmarked_words_can_be_found(page):
 def test_keyboard(page):
     for key in ("ArrowDown", "j", "j", "n"):
         page.keyboard.press(key)
-    assert (page.inner_text("#details h2"), page.inner_text("#note .current")) == ("NSTEMI", "heart attack")
+    expect(page.locator("#details h2")).to_have_text("NSTEMI")
+    expect(page.locator("#note .current")).to_have_text("heart attack")
     width = page.locator(".sheet").bounding_box()["width"]
     page.keyboard.press("+")
     assert page.locator(".sheet").bounding_box()["width"] == pytest.approx(1.6 * width, abs=1)
     page.keyboard.press("2")
-    assert page.inner_text("#list .selected .name") == "NSTEMI"
+    expect(page.locator("#list .selected .name")).to_have_text("NSTEMI")
     page.keyboard.type("/ecg\n")
-    assert (page.inner_text("#details h2"), shown(page)) == ("ECG", ["ECG"])
+    expect(page.locator("#details h2")).to_have_text("ECG")
+    assert shown(page) == ["ECG"]
 
 
 def test_print_has_the_chart_and_the_list_but_no_controls(page):
