@@ -4,7 +4,8 @@ A Python object and a dict look-up for each name would cost more than all else t
 written as text, a name on each line, and arrays cut, hash and find all the lines at once.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,21 +57,47 @@ def _hashes(text: bytes, ends: Ints) -> Hashes:
     return hashes
 
 
+class StoredNames(Mapping[str, int]):
+    """The row of each name, which is the number of its line. A run only hashes the lines, and needs no dict of them."""
+
+    def __init__(self, lines: Features) -> None:
+        self.lines = lines
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(names_in(self.lines), 1) if name}
+
+    def __getitem__(self, name: str) -> int:
+        return self._rows[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+
+def _hashed(index: Mapping[str, int]) -> tuple[Hashes, NDArray[np.int32]]:
+    """The hash and the row of each name."""
+    if isinstance(index, StoredNames):
+        text, ends = _lines(index.lines)
+        named = np.flatnonzero(np.diff(ends, prepend=0) > 1)
+        return _hashes(text, ends)[named], (named + 1).astype(np.int32)
+    # A name of several lines can never be asked for.
+    index = {name: row for name, row in index.items() if "\n" not in name}
+    return _hashes(*_lines("\n".join([*index, ""]))), np.fromiter(index.values(), np.int32, len(index))
+
+
 class RowFinder:
     """The row of each name in `index`, and 0 for any other, unless all 64 bits of their hashes happen to agree."""
 
     def __init__(self, index: Mapping[str, int]) -> None:
-        text, ends = _lines("\n".join([*index, ""]))
-        if len(ends) > len(index):
-            # A name of several lines can never be asked for.
-            index = {name: row for name, row in index.items() if "\n" not in name}
-            text, ends = _lines("\n".join([*index, ""]))
-        hashes = _hashes(text, ends)
+        hashes, rows = _hashed(index)
         order = hashes.argsort()
         # The last entry ends every search.
         self._hashes = np.append(hashes[order], np.uint64(2**64 - 1))
-        self._rows = np.append(np.fromiter(index.values(), np.int32, len(index))[order], np.int32(0))
-        bits = len(index).bit_length() + 1
+        self._rows = np.append(rows[order], np.int32(0))
+        bits = len(rows).bit_length() + 1
         self._shift = 64 - bits
         sizes = np.bincount((hashes >> self._shift).astype(np.intp), minlength=1 << bits)
         self._first_with_top_bits = (sizes.cumsum() - sizes).astype(np.int32)

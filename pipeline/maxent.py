@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinseq.pipeline.errors import InputError
-from clinseq.pipeline.feature_rows import Features, RowFinder, sum_rows, written
+from clinseq.pipeline.feature_rows import Features, RowFinder, StoredNames, sum_rows, written
 from clinseq.pipeline.jsonl import read_bytes, write_atomically
 
 Floats = NDArray[np.float32]
@@ -38,11 +38,10 @@ def save_arrays(path: Path, names: Sequence[str], arrays: Mapping[str, NDArray[A
     write_atomically(path, content.getvalue())
 
 
-def load_arrays(path: Path, keys: Sequence[str]) -> tuple[dict[str, int], list[Floats]]:
+def load_arrays(path: Path, keys: Sequence[str]) -> tuple[Mapping[str, int], list[Floats]]:
     try:
         with np.load(io.BytesIO(read_bytes(path))) as stored:
-            names = stored["names"].tobytes().decode().split("\n")
-            index = {name: row for row, name in enumerate(names, 1) if name}
+            index = StoredNames(stored["names"].tobytes().decode() + "\n")
             return index, [stored[key].astype(np.float32) for key in keys]
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
         raise InputError(f"{path}: not a clinseq model, or a damaged one") from None
@@ -50,7 +49,7 @@ def load_arrays(path: Path, keys: Sequence[str]) -> tuple[dict[str, int], list[F
 
 @dataclass(frozen=True)
 class Maxent:
-    index: dict[str, int]
+    index: Mapping[str, int]
     named: Floats
     numeric: Floats
     bias: Floats

@@ -1,6 +1,6 @@
 """The shipped tagger: a CRF that CRFsuite trains, decoded here for all of a patient's sentences at once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, filterfalse
@@ -30,7 +30,7 @@ _SENTENCES_AT_ONCE = 4000
 
 @dataclass(frozen=True)
 class CrfWeights:
-    index: dict[str, int]
+    index: Mapping[str, int]
     states: Floats
     transitions: Floats
 

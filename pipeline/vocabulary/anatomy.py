@@ -78,7 +78,7 @@ def first_site_words() -> frozenset[str]:
     return frozenset(name.partition(" ")[0] for name in body_sites())
 
 
-@memo(20_000)
+@memo(5000)
 def may_open_a_site(word: str) -> bool:
     first = fold(word) if word.isalpha() else key_of(word).partition(" ")[0]
     return not first or first in first_site_words() or word.partition(" ")[0] in first_site_words()
@@ -120,7 +120,7 @@ def side_of(word: str) -> Side | None:
     return SIDES.get(word) or SIDES.get(word.lower())
 
 
-@memo(20_000)
+@memo(5000)
 def side_told_by(word: str) -> Side | None:
     site = site_of(word) if may_open_a_site(word) else None
     return side_of(word) or (site[1] if site else None)
@@ -147,7 +147,7 @@ def site_in(words: Sequence[str]) -> str | None:
     return None
 
 
-@memo(20_000)
+@memo(5000)
 def describes(word: str) -> bool:
     """Whether the word can stand between a side and its noun."""
     is_named = fold(word) in modifiers() or fold(word) in site_words() or is_anatomy(word)

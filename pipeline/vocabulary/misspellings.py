@@ -37,7 +37,7 @@ def real_words() -> frozenset[str]:
     return frozenset(embedded_words()).union(everyday_words(), *medical_words().values())
 
 
-@memo(5000)
+@memo(1000)
 def mend(token: str) -> str:
     """The folded word that was meant. A real word, or one that could be either of two, stays as it is."""
     word = fold(token)
