@@ -1,5 +1,7 @@
 """The `clinseq` command. Each command imports the pipeline inside its body, so that --help is instant."""
 
+import atexit
+import gc
 import os
 from importlib import import_module
 
@@ -48,3 +50,5 @@ def main() -> None:
     # Sums must not depend on the number of threads, and the cores belong to --jobs.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    # Otherwise Python searches the models and lexicons for cycles on its way out.
+    atexit.register(gc.freeze)

@@ -1,12 +1,9 @@
 """Runs tasks on this machine's cores."""
 
-import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 
 from clinseq.pipeline.batch.plan import Plan
@@ -34,7 +31,12 @@ def on_cores(plan: Plan, tasks: Iterator[Task], jobs: int) -> Generator[Outcome]
 
 def _until_broken(plan: Plan, tasks: Iterator[Task], jobs: int) -> Generator[Outcome, None, list[Task]]:
     """Returns the tasks that were under way if a worker died."""
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
+    # Imported here, so that a run of one job does not wait for them.
+    from concurrent.futures import FIRST_COMPLETED, Future, wait
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _end_with_parent)
     running: dict[Future[Outcome], Task] = {}
     unsent: list[Task] = []
     try:
@@ -56,9 +58,10 @@ def _until_broken(plan: Plan, tasks: Iterator[Task], jobs: int) -> Generator[Out
 
 def _end_with_parent() -> None:
     """A worker ends quietly on Ctrl-C, and does not outlive a run that was killed."""
+    from multiprocessing import parent_process
 
     def watch() -> None:
-        if parent := multiprocessing.parent_process():
+        if parent := parent_process():
             parent.join()
             os._exit(1)
 
