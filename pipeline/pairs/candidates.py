@@ -24,9 +24,10 @@ def _windows(count: int) -> Iterator[tuple[Ints, Ints]]:
 
 def _best(merit: Floats, rows: Ints, pool: Ints, most: int, at_least: float) -> Ints:
     """For each row in turn its best partners, best first, as (earlier, later)."""
-    columns = np.argsort(-merit, axis=1, kind="stable")[:, :most]
-    row, place = np.nonzero(np.take_along_axis(merit, columns, axis=1) >= at_least)
-    return np.column_stack([pool[columns[row, place]], rows[row]])
+    row, column = np.nonzero(merit >= at_least)
+    order = np.lexsort((-merit[row, column], row))
+    kept = order[np.arange(len(row)) - row.searchsorted(row) < most]
+    return np.column_stack([pool[column[kept]], rows[row[kept]]])
 
 
 def alike_pairs(traits: Traits) -> Ints:
@@ -47,8 +48,8 @@ def alike_pairs(traits: Traits) -> Ints:
         if far:
             keys = {(name, day) for row in rows for name in names[row] for day in (0, start[row])}
             pool = np.union1d(pool, np.array([row for key in keys for row in far.get(key, ())], np.intp))
-        ours, theirs = concepts[rows, None], concepts[None, pool]
-        same = (ours == theirs).any(axis=2) | (ours == theirs[..., ::-1]).any(axis=2)
+        ours, theirs = concepts[rows].T[:, :, None], concepts[pool].T
+        same = (ours[0] == theirs[0]) | (ours[1] == theirs[1]) | (ours[0] == theirs[1]) | (ours[1] == theirs[0])
         distance = rows[:, None] - pool
         likeness = traits.name[rows] @ traits.name[pool].T + 0.3 * same
         likeness += (types[rows] @ types[pool].T) * (0.2 + 0.2 * np.maximum(vague[rows, None], vague[pool]))

@@ -73,7 +73,7 @@ def _exact_names(mentions: Traits, groups: Traits, a: Ints, b: Ints) -> list[Col
     named, cuts = np.unique(group[exact], return_index=True)
     names[named] = np.add.reduceat(mentions.name[exact], cuts)
     names = unit(names)
-    has_one = names.any(axis=1)
+    has_one = np.count_nonzero(names, axis=1) > 0
     both = has_one[a] & has_one[b]
     likeness = np.einsum("ij,ij->i", names[a], names[b])
     concepts: list[set[str]] = [set() for _ in groups.rows]
