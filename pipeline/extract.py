@@ -25,7 +25,7 @@ from clinseq.pipeline.times.resolve import resolve_times
 from clinseq.pipeline.vocabulary.anatomy import side_and_site
 
 # Features take far more memory than mentions, so a long record is described a few notes at a time.
-_MENTIONS_AT_ONCE = 2000
+_MENTIONS_AT_ONCE = 250
 
 
 class Reading(Struct, frozen=True):

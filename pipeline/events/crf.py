@@ -19,12 +19,13 @@ from clinseq.pipeline.events.token_features import (
 )
 from clinseq.pipeline.feature_rows import Features, RowFinder, sum_rows
 from clinseq.pipeline.maxent import Floats, Ints, load_arrays, save_arrays
+from clinseq.pipeline.memo import forget_newest
 from clinseq.pipeline.records import EventType
 from clinseq.pipeline.text.words import Wording
 from clinseq.pipeline.vocabulary.terms import Vocabulary
 
 LABELS = (OUTSIDE, *(f"{part}-{kind}" for kind in get_args(EventType) for part in "BI"))
-_MAX_CACHED_WORDS = 20_000
+_MAX_CACHED_WORDS = 6000
 _SENTENCES_AT_ONCE = 4000
 
 
@@ -109,7 +110,7 @@ class CrfTagger:
         """A row for each word and distance. They are kept as bytes, which are smaller and join faster than arrays."""
         cached = self._weighed_words
         if len(cached) > _MAX_CACHED_WORDS:
-            cached.clear()
+            forget_newest(cached, _MAX_CACHED_WORDS * 3 // 4)
         new = list(filterfalse(cached.__contains__, words))
         sums = self.weights.weigh([row for word in new for row in word_features(word)])
         cached.update(zip(new, map(np.ndarray.tobytes, sums.reshape(-1, len(DISTANCES) * len(LABELS))), strict=True))

@@ -18,6 +18,8 @@ class Spool(Generic[Record]):
         self._database = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._database.close)
         self._decode = msgspec.json.Decoder(record).decode
+        # The system caches the file anyway, so SQLite keeps only 256 KiB of it.
+        self._execute("PRAGMA cache_size = -256")
         self._execute("CREATE TABLE records (key TEXT, record BLOB)")
         self._execute("CREATE INDEX by_key ON records (key)")
 

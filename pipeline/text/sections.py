@@ -41,7 +41,7 @@ def _connectives() -> frozenset[str]:
     return frozenset(phrase_lists("sentences")["connectives"])
 
 
-@memo(2000)
+@memo(1000)
 def _section_named(heading: str) -> str | None:
     words = _LETTERS.findall(heading.partition("(")[0].lower().replace("&", " and "))
     return _headings().get(" ".join(word for word in words if word != "the"))

@@ -120,7 +120,7 @@ def side_of(word: str) -> Side | None:
     return SIDES.get(word) or SIDES.get(word.lower())
 
 
-@memo(5000)
+@memo(2500)
 def side_told_by(word: str) -> Side | None:
     site = site_of(word) if may_open_a_site(word) else None
     return side_of(word) or (site[1] if site else None)
@@ -147,7 +147,7 @@ def site_in(words: Sequence[str]) -> str | None:
     return None
 
 
-@memo(5000)
+@memo(2500)
 def describes(word: str) -> bool:
     """Whether the word can stand between a side and its noun."""
     is_named = fold(word) in modifiers() or fold(word) in site_words() or is_anatomy(word)

@@ -24,7 +24,7 @@ _ENDINGS = (
 )  # fmt: skip
 
 
-@memo(10_000)
+@memo(8000)
 def fold(token: str) -> str:
     """One token in lower case, singular and US spelling. Empty for a mark that only joins words, such as a hyphen."""
     word = token.lower()

@@ -18,7 +18,7 @@ from clinseq.pipeline.vocabulary.variants import head_last, names_a_service, pla
 
 __all__ = ["Term", "Vocabulary", "defined_abbreviations", "load_vocabulary"]
 
-CACHED = 1 << 13
+CACHED = 5000
 # Longer phrases are looked up only as they stand, since their variants grow with the square of their length.
 MOST_TOKENS = 16
 
@@ -37,7 +37,7 @@ class Vocabulary:
         self._first_step = memo(CACHED)(self._find_first_step)
         self._resolve = memo(CACHED)(self._find_variant)
         self._term = memo(CACHED)(self._concepts.term)
-        self.broader = memo(CACHED)(self._find_broader)
+        self.broader = memo(CACHED // 2)(self._find_broader)
 
     def match(self, words: Sequence[str]) -> list[tuple[int, int, Term]]:
         """The leftmost-longest terms among a sentence's tokens, as start, end (exclusive) and term."""

@@ -1,7 +1,7 @@
 from clinseq.pipeline.memo import memo
 
 
-def test_a_memo_remembers_until_it_is_full():
+def test_a_memo_forgets_the_newest_when_it_is_full():
     asked = []
 
     @memo(2)
@@ -9,5 +9,5 @@ def test_a_memo_remembers_until_it_is_full():
         asked.append(word)
         return word.upper()
 
-    assert "".join(map(shouted, "abaca")) == "ABACA"
-    assert asked == list("abca")
+    assert "".join(map(shouted, "abacab")) == "ABACAB"
+    assert asked == list("abcb")
