@@ -197,7 +197,7 @@ def _flags(*flags: str | bool) -> str:
     return ",".join(map(str, flags))
 
 
-@memo(2500)
+@memo(5000)
 def _cluster_features(word: str) -> Features:
     return written(load_vectors().cluster_names(word))
 
@@ -238,7 +238,7 @@ def _lead_features(*words: str) -> Features:
     return written(filter(str.isalpha, words[-8:]), "lead=") + written(kinds, "lead:")
 
 
-@memo(2500)
+@memo(5000)
 def _cluster(word: str) -> str:
     clusters = load_vectors().clusters(word)
     return str(clusters[1] if clusters else None)
@@ -273,7 +273,7 @@ def _side_features(side: str, words: list[str]) -> Features:
     return features
 
 
-@memo(2500)
+@memo(5000)
 def _is_finite_verb(word: str) -> bool:
     return word.isalpha() and part_of_speech(word) in _FINITE_VERBS
 

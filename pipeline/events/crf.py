@@ -25,7 +25,7 @@ from clinseq.pipeline.text.words import Wording
 from clinseq.pipeline.vocabulary.terms import Vocabulary
 
 LABELS = (OUTSIDE, *(f"{part}-{kind}" for kind in get_args(EventType) for part in "BI"))
-_MAX_CACHED_WORDS = 6000
+_MAX_CACHED_WORDS = 10_000
 _SENTENCES_AT_ONCE = 4000
 
 

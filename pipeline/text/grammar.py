@@ -27,7 +27,7 @@ def _grammar() -> Grammar:
     return msgspec.json.decode(gzip.decompress(GRAMMAR_FILE.read_bytes()), type=Grammar)
 
 
-@memo(5000)
+@memo(10_000)
 def part_of_speech(word: str) -> str:
     grammar, lower = _grammar(), word.lower()
     if lower in grammar.word_tags:

@@ -63,7 +63,7 @@ class Concepts:
         own, compiled = (
             tables.all_with_prefix(keys, f"{key} ") for keys in (self._keys, tables.compiled_lines("index"))
         )
-        return tuple(sorted(own + compiled))
+        return tuple(sorted(own + compiled) if own else compiled)
 
     def term(self, concept: str) -> Term:
         """`concept` is one that `named` gave."""

@@ -34,10 +34,10 @@ class Vocabulary:
         self._senses = tables.read_abbreviations()
         self._ambiguous = {short for short, senses in self._senses.items() if any(sense.context for sense in senses)}
         self._step = memo(CACHED)(self._find_step)
-        self._first_step = memo(CACHED)(self._find_first_step)
+        self._first_step = memo(2 * CACHED)(self._find_first_step)
         self._resolve = memo(CACHED)(self._find_variant)
         self._term = memo(CACHED)(self._concepts.term)
-        self.broader = memo(CACHED // 2)(self._find_broader)
+        self.broader = memo(CACHED)(self._find_broader)
 
     def match(self, words: Sequence[str]) -> list[tuple[int, int, Term]]:
         """The leftmost-longest terms among a sentence's tokens, as start, end (exclusive) and term."""
