@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import FOLDER
+
 FORMATS = ("csv", "fhir", "omop", "brat", "anafora", "gold")
 
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=FOLDER)
 @click.option("--format", type=click.Choice(FORMATS), required=True)
 @click.option(
     "-o", "--output", "path", type=click.Path(path_type=Path), required=True, help="The file or folder to write."
@@ -32,6 +34,6 @@ def export(out: Path, format: str, path: Path, unreviewed: bool, force: bool) ->
 
     result = export_cohort(out, format, path, unreviewed, force)
     for warning in result.warnings:
-        click.echo(inert(f"Warning: {warning}"), err=True)
+        click.echo(inert(f"warning: {warning}"), err=True)
     click.echo(inert(f"Wrote {counted(result.patients, 'patient')} to {path}"), err=True)
     raise_faults(result.faults)

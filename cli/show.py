@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from clinseq.cli.options import FOLDER
+
 
 @click.command()
-@click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("out", type=FOLDER)
 @click.argument("patient", required=False)
 @click.option("--mentions", is_flag=True, help="Quote each event's mentions, with their notes and offsets.")
 def show(out: Path, patient: str | None, mentions: bool) -> None:
@@ -24,5 +26,5 @@ def show(out: Path, patient: str | None, mentions: bool) -> None:
     for number, text in enumerate(each_patient(folders, text_of, faults)):
         click.echo(f"\n{text}" if number else text)
     for warning in gap_warnings(out):
-        click.echo(f"Warning: {warning}", err=True)
+        click.echo(f"warning: {warning}", err=True)
     raise_faults(faults)

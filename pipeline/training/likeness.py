@@ -9,6 +9,7 @@ from scipy import sparse
 
 from clinseq.pipeline.maxent import Floats, Maxent
 from clinseq.pipeline.pairs.likeness import Name, general_meaning, name_features
+from clinseq.pipeline.records import EventType
 from clinseq.pipeline.training.fitting import Adam, dropout, named_matrix
 from clinseq.pipeline.training.lessons import Lesson
 from clinseq.pipeline.vocabulary.tables import read_entries, read_kindred
@@ -20,13 +21,12 @@ Family = Sequence[Name]
 
 @dataclass(frozen=True)
 class LikenessSchedule:
-    width: int = 96
-    epochs: int = 10
+    width: int = 64
+    epochs: int = 16
     rate: float = 0.006
-    decay: float = 0.1
-    sharpness: float = 10
-    feature_dropout: float = 0.3
-    min_count: int = 2
+    decay: float = 0.4
+    sharpness: float = 8
+    feature_dropout: float = 0.35
     families_at_once: int = 48
 
 
@@ -41,7 +41,7 @@ def families_of(lesson: Lesson) -> list[Family]:
 
 
 def lexicon_families(vocabulary: Vocabulary) -> tuple[list[Family], ...]:
-    def family(texts: Sequence[str], type: str) -> Family:
+    def family(texts: Sequence[str], type: EventType) -> Family:
         return [Name(text, vocabulary.lookup(text, type).concept, type) for text in texts]
 
     entries = read_entries().values()
@@ -84,7 +84,7 @@ def fit_likeness(
     random, lexicons = np.random.default_rng(seed), lexicon_families(vocabulary)
     names = list(dict.fromkeys(name for each in (*patients, *lexicons) for family in each for name in family))
     row = {name: number for number, name in enumerate(names)}
-    index, named = named_matrix([name_features(name, vocabulary) for name in names], schedule.min_count)
+    index, named = named_matrix([name_features(name, vocabulary) for name in names], min_count=1)
     general = np.array([general_meaning(name, vocabulary) for name in names])
     by_name = Adam((0.02 * random.standard_normal((len(index) + 1, schedule.width))).astype(np.float32))
     by_name.weights[0] = 0
