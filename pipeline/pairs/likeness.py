@@ -36,11 +36,6 @@ def name_features(name: Name, vocabulary: Vocabulary) -> list[str]:
     return list(dict.fromkeys(features))
 
 
-def general_meaning(name: Name, vocabulary: Vocabulary) -> Floats:
-    meaning: Floats = general_meanings([name], vocabulary)[0]
-    return meaning
-
-
 def general_meanings(names: Sequence[Name], vocabulary: Vocabulary) -> Floats:
     """Of each name's text and concept, and less of the two nearest broader concepts."""
     phrases: dict[str, int] = {}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from clinseq.pipeline.maxent import Floats, Maxent
-from clinseq.pipeline.pairs.likeness import Name, general_meaning, name_features
+from clinseq.pipeline.pairs.likeness import Name, general_meanings, name_features
 from clinseq.pipeline.records import EventType
 from clinseq.pipeline.training.fitting import Adam, dropout, named_matrix
 from clinseq.pipeline.training.lessons import Lesson
@@ -85,7 +85,7 @@ def fit_likeness(
     names = list(dict.fromkeys(name for each in (*patients, *lexicons) for family in each for name in family))
     row = {name: number for number, name in enumerate(names)}
     index, named = named_matrix([name_features(name, vocabulary) for name in names], min_count=1)
-    general = np.array([general_meaning(name, vocabulary) for name in names])
+    general = general_meanings(names, vocabulary)
     by_name = Adam((0.02 * random.standard_normal((len(index) + 1, schedule.width))).astype(np.float32))
     by_name.weights[0] = 0
     by_meaning = Adam(2 * np.eye(general.shape[1], schedule.width, dtype=np.float32))

@@ -1,7 +1,7 @@
 import pytest
 from threadpoolctl import threadpool_limits
 
-from clinseq.pipeline.pairs.likeness import Name, name_vectors
+from clinseq.pipeline.pairs.likeness import Name, meanings_and_names
 from clinseq.pipeline.training.likeness import LikenessSchedule, fit_likeness
 from clinseq.pipeline.vocabulary.terms import load_vocabulary
 
@@ -17,7 +17,7 @@ def likeness():
         model = fit_likeness([local_words] * 10, load_vocabulary(), 0, LikenessSchedule())
 
     def between(one, other):
-        a, b = name_vectors([problem(one), problem(other)], model, load_vocabulary())
+        a, b = meanings_and_names([problem(one), problem(other)], model, load_vocabulary())[1]
         return a @ b
 
     return between
