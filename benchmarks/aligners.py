@@ -47,8 +47,8 @@ TRIALS: dict[str, dict[str, Sequence[float]]] = {
         "separation": (0.0, 0.1),
         "inertia": (0.0, 0.02),
     },
+    # Its join_bias stays 0, so that a pair which is likelier two events than one is never merged by default.
     "profile": {
-        "join_bias": (0.0, 0.5),
         "order": (0.1, 0.3, 1.0),
         "escape": (0.3, 1.0, 3.0),
         "drift": (0.01, 0.05, 0.2),
