@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from clinseq.pipeline.events.context import MENTION, TIME, Context, reach, relation_to_note
+from clinseq.pipeline.events.context import Context, relation_to_note
+from clinseq.pipeline.events.sides import MENTION, TIME, reach
 from clinseq.pipeline.feature_rows import Features, written
 from clinseq.pipeline.records import EventType, Note, Point, Span, TimeExpression
 from clinseq.pipeline.text.words import Wording, sentence_at
