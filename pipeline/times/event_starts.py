@@ -26,6 +26,8 @@ _MOST_DATES = 5
 _YEAR, _MONTH, _DAY = 4, 7, 10
 # A date less likely than this does not even guide the order.
 _WORTH_A_GUESS = 0.3
+# A month or a year makes room in its bounds for each of its dates that is this likely.
+_WORTH_ROOM = 0.1
 
 
 # By date and by note.
@@ -176,11 +178,13 @@ def choose_starts(options: Sequence[Options], model: Maxent, at_least: float) ->
 
 def _choose(points: list[Point], odds: list[float], at_least: float) -> Start:
     total = sum(odds)
-    dated = [(point.date or "", share / total) for point, share in zip(points[1:], odds[1:], strict=True)]
+    dated = [(point, share / total) for point, share in zip(points[1:], odds[1:], strict=True)]
     ranked = []
-    for point, (date, support) in zip(points[1:], dated, strict=True):
-        if len(date) < _DAY:
-            support = min(sum([share for other, share in dated if other.startswith(date)]), 1)
+    for point, support in dated:
+        if len(date := point.date or "") < _DAY:
+            inside = [(other, share) for other, share in dated if (other.date or "").startswith(date)]
+            support = min(sum([share for _, share in inside]), 1)
+            point = _widened(point, [other for other, share in inside if share >= _WORTH_ROOM])
         if support >= at_least or support >= _WORTH_A_GUESS:
             ranked.append((point, support))
     ranked.sort(key=lambda pair: (-len(pair[0].date or ""), -pair[1]))
@@ -189,6 +193,18 @@ def _choose(points: list[Point], odds: list[float], at_least: float) -> Start:
         if share >= _WORTH_A_GUESS and _within(point, shown):
             return Start(shown, replace(point, confidence=round(share, 3)))
     return Start(shown, shown)
+
+
+def _widened(point: Point, finer: Sequence[Point]) -> Point:
+    """A year that owes its probability to a day in March cannot keep the bounds of "last summer"."""
+    for other in finer:
+        if not _within(other, point):
+            earliest, latest = (
+                min(point.earliest or "", other.earliest or ""),
+                max(point.latest or "", other.latest or ""),
+            )
+            point = replace(point, earliest=earliest, latest=latest)
+    return point
 
 
 def _within(inner: Point, outer: Point) -> bool:
