@@ -197,14 +197,8 @@ def _choose(points: list[Point], odds: list[float], at_least: float) -> Start:
 
 def _widened(point: Point, finer: Sequence[Point]) -> Point:
     """A year that owes its probability to a day in March cannot keep the bounds of "last summer"."""
-    for other in finer:
-        if not _within(other, point):
-            earliest, latest = (
-                min(point.earliest or "", other.earliest or ""),
-                max(point.latest or "", other.latest or ""),
-            )
-            point = replace(point, earliest=earliest, latest=latest)
-    return point
+    spanned = (point, *finer)
+    return replace(point, earliest=min(p.earliest or "" for p in spanned), latest=max(p.latest or "" for p in spanned))
 
 
 def _within(inner: Point, outer: Point) -> bool:

@@ -94,13 +94,10 @@ def fit(choices: Choices, schedule: Schedule, seed: int) -> Maxent:
         examples = shuffled[step % batches]
         example = np.repeat(np.arange(len(examples)), sizes[examples])
         rows = firsts[examples][example] + np.arange(len(example)) - np.searchsorted(example, example)
-        part = named[rows]
-        used, columns = np.unique(part.indices, return_inverse=True)
-        kept = dropout(random, part.data.shape, schedule.feature_dropout)
-        part = sparse.csr_array((kept, columns, part.indptr), shape=(len(rows), len(used)))
+        used, part = thinned(named[rows], schedule.feature_dropout, random)
 
         total = part @ by_name.weights[used] + numbers[rows] @ by_number.weights + bias.weights
-        gate = (total[:, outcomes:] > 0) * dropout(random, (len(rows), schedule.units), schedule.unit_dropout)
+        gate = (total[:, outcomes:] > 0) * _dropout(random, (len(rows), schedule.units), schedule.unit_dropout)
         units = total[:, outcomes:] * gate
         scores = total[:, :outcomes] + units @ conjunctions.weights
         of_scores = _loss_gradient(scores, example[:, None] * (heads.max() + 1) + heads, choices.right[rows])
@@ -108,11 +105,18 @@ def fit(choices: Choices, schedule: Schedule, seed: int) -> Maxent:
 
         rate = schedule.rate * (1 - step / (epochs * batches))
         conjunctions.step(units.T @ of_scores, rate, schedule.decay)
-        by_name.step(part.T @ of_total, rate, schedule.decay, used.astype(np.intp))
+        by_name.step(part.T @ of_total, rate, schedule.decay, used)
         by_number.step(numbers[rows].T @ of_total, rate, schedule.decay)
         bias.step(of_total.sum(axis=0, keepdims=True), rate, 0)
     return Maxent(index, by_name.weights, by_number.weights, bias.weights, conjunctions.weights)
 
 
-def dropout(random: np.random.Generator, shape: tuple[int, ...], share: float) -> Floats:
+def thinned(rows: sparse.csr_array, share: float, random: np.random.Generator) -> tuple[Ints, sparse.csr_array]:
+    """The features that the rows use, and the rows over just those, with a share of their entries dropped."""
+    used, columns = np.unique(rows.indices, return_inverse=True)
+    kept = _dropout(random, rows.data.shape, share)
+    return used.astype(np.intp), sparse.csr_array((kept, columns, rows.indptr), shape=(rows.shape[0], len(used)))
+
+
+def _dropout(random: np.random.Generator, shape: tuple[int, ...], share: float) -> Floats:
     return np.asarray((random.random(shape, np.float32) >= share) / np.float32(1 - share), np.float32)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from clinseq.pipeline.maxent import Floats, Maxent
 from clinseq.pipeline.pairs.likeness import Name, general_meanings, name_features
 from clinseq.pipeline.records import EventType
-from clinseq.pipeline.training.fitting import Adam, dropout, named_matrix
+from clinseq.pipeline.training.fitting import Adam, named_matrix, thinned
 from clinseq.pipeline.training.lessons import Lesson
 from clinseq.pipeline.vocabulary.tables import read_entries, read_kindred
 from clinseq.pipeline.vocabulary.terms import Vocabulary
@@ -95,13 +94,10 @@ def fit_likeness(
             rows, place = np.unique([row[name] for family in families for name in family], return_inverse=True)
             member = np.zeros((len(rows), len(families)), np.float32)
             member[place, np.repeat(np.arange(len(families)), list(map(len, families)))] = 1
-            part = named[rows]
-            used, columns = np.unique(part.indices, return_inverse=True)
-            kept = dropout(random, part.data.shape, schedule.feature_dropout)
-            part = sparse.csr_array((kept, columns, part.indptr), shape=(len(rows), len(used)))
+            used, part = thinned(named[rows], schedule.feature_dropout, random)
             vectors = part @ by_name.weights[used] + general[rows] @ by_meaning.weights
             gradient = _gradient(vectors, member @ member.T > 0, schedule.sharpness)
-            by_name.step(part.T @ gradient, rate, schedule.decay, used.astype(np.intp))
+            by_name.step(part.T @ gradient, rate, schedule.decay, used)
             by_meaning.step(general[rows].T @ gradient, rate / 4, 0)
     nothing = np.zeros((0, 0), np.float32)
     return Maxent(index, by_name.weights, by_meaning.weights, nothing, nothing)
